@@ -1,0 +1,33 @@
+AC_PREREQ([2.69])
+AC_INIT([burstline], [0.1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_SRCDIR([src/model/rank.h])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+AC_OPENMP
+AS_IF([test "x$ac_cv_prog_c_openmp" = xunsupported],
+      [AC_MSG_ERROR([the compiler lacks OpenMP; with clang, install libomp-dev])])
+
+PKG_CHECK_MODULES([DEPS], [gsl libxml-2.0 sqlite3 yajl zlib])
+AC_CHECK_LIB([csv], [csv_parse], [DEPS_LIBS="$DEPS_LIBS -lcsv"],
+             [AC_MSG_ERROR([libcsv is missing; install libcsv-dev])])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
+
+AC_ARG_WITH([otf2], [AS_HELP_STRING([--with-otf2], [read OTF2 archives (default: if found)])],
+            [], [with_otf2=check])
+have_otf2=no
+AS_IF([test "x$with_otf2" != xno],
+      [PKG_CHECK_MODULES([OTF2], [otf2], [have_otf2=yes],
+          [AS_IF([test "x$with_otf2" = xyes],
+                 [AC_MSG_ERROR([OTF2 is missing; install libopen-trace-format2-dev])])])])
+AS_IF([test "x$have_otf2" = xyes], [AC_DEFINE([HAVE_OTF2], [1], [OTF2 archives can be read.])])
+AM_CONDITIONAL([HAVE_OTF2], [test "x$have_otf2" = xyes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

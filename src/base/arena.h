@@ -1,0 +1,20 @@
+/* Allocations that are freed together. A zeroed arena is empty. One thread at a time. */
+#ifndef BL_BASE_ARENA_H
+#define BL_BASE_ARENA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    union bl_arena_block *newest;
+    bool failed; /* some allocation returned NULL: check once after several */
+} bl_arena;
+
+/* Zeroed room for `count` elements (0 is fine), or NULL. */
+void *bl_arena_take(bl_arena *arena, size_t count, size_t size);
+#define BL_NEW(arena, type, count) ((type *)bl_arena_take((arena), (count), sizeof(type)))
+
+/* Frees everything; the arena can be used again. */
+void bl_arena_free(bl_arena *arena);
+
+#endif

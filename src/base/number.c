@@ -1,0 +1,118 @@
+#include "base/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/vector.h"
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static const char *skip_digits(const char *at, const char *end)
+{
+    while (at < end && is_digit(*at))
+        at++;
+    return at;
+}
+
+static bool take_sign(const char **at, const char *end)
+{
+    return *at < end && (**at == '-' || **at == '+') && *(*at)++ == '-';
+}
+
+static bool parse_exponent(const char *at, const char *end, long *exponent)
+{
+    if (at == end)
+        return true;
+    if (*at != 'e' && *at != 'E')
+        return false;
+    at++;
+    bool negative = take_sign(&at, end);
+    if (at == end || skip_digits(at, end) != end)
+        return false;
+    for (; at < end && *exponent < 1000; at++)
+        *exponent = *exponent * 10 + (*at - '0');
+    *exponent = negative ? -*exponent : *exponent;
+    return true;
+}
+
+bool bl_parse_scaled(const char *text, size_t length, int scale, int64_t *value)
+{
+    const char *end = text + length;
+    bool negative = take_sign(&text, end);
+    const char *point = skip_digits(text, end);
+    bool has_point = point < end && *point == '.';
+    const char *last = has_point ? skip_digits(point + 1, end) : point;
+    long exponent = 0;
+    if (last - text == has_point || !parse_exponent(last, end, &exponent))
+        return false;
+
+    long whole_digits = (point - text) + exponent + scale;
+    uint64_t magnitude = 0;
+    for (; whole_digits >= 0; whole_digits--) {
+        text += text == point && has_point;
+        unsigned digit = text < last ? (unsigned)(*text++ - '0') : 0;
+        if (whole_digits == 0)
+            magnitude += digit >= 5;
+        else if (magnitude > BL_TIME_LIMIT / 10)
+            return false;
+        else
+            magnitude = magnitude * 10 + digit;
+    }
+    if (magnitude > BL_TIME_LIMIT)
+        return false;
+    *value = negative ? -(int64_t)magnitude : (int64_t)magnitude;
+    return true;
+}
+
+bool bl_parse_real(const char *text, double *value)
+{
+    if (text[strspn(text, "0123456789+-.eE")] != '\0')
+        return false;
+    char *end = NULL;
+    double parsed = strtod(text, &end);
+    if (end == text || *end || !isfinite(parsed))
+        return false;
+    *value = parsed;
+    return true;
+}
+
+bool bl_parse_integer(const char *text, int64_t *value)
+{
+    double real = 0;
+    if (strpbrk(text, ".eE") && (!bl_parse_real(text, &real) || real != floor(real)))
+        return false;
+    return bl_parse_scaled(text, strlen(text), 0, value);
+}
+
+bool bl_parse_time_unit(const char *text, int *scale)
+{
+    static const struct {
+        const char *spelling;
+        int scale;
+    } units[] = {{"ns", BL_NS},   {"nsec", BL_NS},         {"nanoseconds", BL_NS},
+                 {"us", BL_US},   {"\xc2\xb5s", BL_US},    {"\xce\xbcs", BL_US},
+                 {"usec", BL_US}, {"microseconds", BL_US}, {"ms", BL_MS},
+                 {"msec", BL_MS}, {"milliseconds", BL_MS}, {"s", BL_S},
+                 {"sec", BL_S},   {"secs", BL_S},          {"seconds", BL_S}};
+    for (size_t i = 0; i < BL_COUNT_OF(units); i++) {
+        if (strcasecmp(text, units[i].spelling) == 0) {
+            *scale = units[i].scale;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool bl_parse_duration(const char *text, int default_scale, bl_ns *value)
+{
+    size_t digits = strspn(text, "0123456789+-.eE");
+    const char *unit = text + digits + strspn(text + digits, " ");
+    int scale = default_scale;
+    return text[0] != '-' && (!*unit || bl_parse_time_unit(unit, &scale)) &&
+           bl_parse_scaled(text, digits, scale, value);
+}

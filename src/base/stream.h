@@ -1,0 +1,35 @@
+/* An input file, plain or gzip, read in chunks or in lines. A UTF-8 byte-order mark is dropped. */
+#ifndef BL_BASE_STREAM_H
+#define BL_BASE_STREAM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+#define BL_LINE_LIMIT ((size_t)64 << 20) /* bytes */
+
+typedef struct bl_stream bl_stream;
+
+/* `path` and `error` must outlive the stream. BL_BAD_INPUT when the file cannot be opened. */
+BL_MUST_CHECK bl_status bl_stream_open(const char *path, bl_stream **stream, bl_error *error);
+void bl_stream_close(bl_stream *stream);
+
+/* Both calls lend bytes that the caller may change, until the next call. When gzip data is cut
+ * short or corrupt, they first hand out all that is good and then return BL_DAMAGED. */
+
+/* The next bytes; *length is 0 at the end. */
+BL_MUST_CHECK bl_status bl_stream_chunk(bl_stream *stream, char **bytes, size_t *length);
+
+typedef struct {
+    char *text; /* NUL-terminated, without LF or CRLF; NULL at the end of the file */
+    size_t length;
+    uint64_t number; /* from 1 */
+    bool unfinished; /* no line end follows, so the file may have been cut here */
+} bl_line;
+
+/* The next line. BL_BAD_INPUT past BL_LINE_LIMIT. */
+BL_MUST_CHECK bl_status bl_stream_line(bl_stream *stream, bl_line *line);
+
+#endif

@@ -1,0 +1,31 @@
+#include "model/events.h"
+
+#include "base/text.h"
+#include "base/vector.h"
+
+const char *bl_phase_name(bl_phase phase)
+{
+    static const char *const names[] = {"compute", "input", "forward", "backward", "update"};
+    return names[phase];
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return BL_COMPARE(*(const int32_t *)a, *(const int32_t *)b);
+}
+
+bl_name bl_members_text(bl_names *names, int32_t *ranks, size_t count)
+{
+    bl_sort(ranks, count, sizeof *ranks, ascending);
+    bl_text text = {0};
+    for (size_t first = 0, last = 0; first < count; first = ++last) {
+        while (last + 1 < count && (int64_t)ranks[last + 1] - ranks[last] <= 1)
+            last++;
+        bl_text_add(&text, "%s%d", first ? "," : "", ranks[first]);
+        if (ranks[last] != ranks[first])
+            bl_text_add(&text, "-%d", ranks[last]);
+    }
+    bl_name name = text.failed ? NULL : bl_intern(names, text.at, text.count);
+    free(text.at);
+    return name;
+}

@@ -1,0 +1,32 @@
+#include "model/run.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void bl_ranks_free(bl_ranks *ranks)
+{
+    for (size_t i = 0; i < ranks->count; i++)
+        bl_rank_free(ranks->at[i]);
+    BL_RELEASE(*ranks);
+}
+
+void bl_run_free(bl_run *run)
+{
+    bl_ranks_free(&run->ranks);
+    free(run->inputs.at);
+    free(run->notices.at);
+    bl_names_free(run->names);
+    *run = (bl_run){0};
+}
+
+bl_status bl_run_note(bl_run *run, const char *format, ...)
+{
+    bl_error line;
+    va_list arguments;
+    va_start(arguments, format);
+    bl_error_vset(&line, format, arguments);
+    va_end(arguments);
+    bl_name text = bl_intern_text(run->names, line.message);
+    BL_NEED(text && BL_PUSH(run->notices, (bl_notice){.text = text}));
+    return BL_OK;
+}

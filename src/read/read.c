@@ -1,0 +1,216 @@
+#include "read/read.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "read/discover.h"
+#include "read/gather.h"
+
+typedef struct {
+    bl_reading reading;
+    bl_status status;
+    bl_error error;
+} outcome;
+
+typedef struct {
+    const bl_read_request *request;
+    bl_run *run;
+    bl_error *error;
+    bl_files files;
+    bl_sources sources;
+    outcome *outcomes;     /* by source */
+    uint32_t *checksums;   /* by file */
+    bl_name first_refusal; /* why the first file that gave nothing did so */
+} job;
+
+static bl_status claim_files(job *self)
+{
+    for (const bl_trace_format *const *format = bl_formats; *format; format++) {
+        size_t first = self->sources.count;
+        BL_TRY((*format)->claim(&self->files, &self->sources, self->error));
+        for (size_t i = first; i < self->sources.count; i++)
+            self->sources.at[i].format = *format;
+        if ((*format)->whole_run && self->sources.count > first + 1)
+            return BL_FAIL(self->error, BL_BAD_INPUT,
+                           "the input holds %zu separate %s runs, such as %s and %s; give one",
+                           self->sources.count - first, (*format)->name,
+                           self->sources.at[first].files.at[0]->path,
+                           self->sources.at[first + 1].files.at[0]->path);
+    }
+    return BL_OK;
+}
+
+static bl_status checksum(const char *path, uint32_t *sum, bl_error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return BL_FAIL(error, BL_BAD_INPUT, "%s: %s", path, strerror(errno));
+    unsigned char bytes[1 << 16];
+    for (size_t got = 0; (got = fread(bytes, 1, sizeof bytes, file)) > 0;)
+        *sum = (uint32_t)crc32(*sum, bytes, (uInt)got);
+    bool failed = ferror(file);
+    fclose(file);
+    return failed ? BL_FAIL(error, BL_BAD_INPUT, "%s: cannot be read", path) : BL_OK;
+}
+
+static bl_status read_source(job *self, size_t index)
+{
+    outcome *result = &self->outcomes[index];
+    const bl_source *source = &self->sources.at[index];
+    result->reading = (bl_reading){.source = source,
+                                   .options = &self->request->options,
+                                   .names = self->run->names,
+                                   .error = &result->error,
+                                   .source_count = self->sources.count,
+                                   .hook = self->request->on_rank,
+                                   .hook_context = self->request->rank_context};
+    BL_TRY(source->format->read(&result->reading));
+    for (size_t i = 0; i < source->files.count; i++) {
+        const bl_file *file = source->files.at[i];
+        BL_TRY(checksum(file->path, &self->checksums[file - self->files.at], &result->error));
+    }
+    return BL_OK;
+}
+
+static void read_sources(job *self)
+{
+    const bl_read_request *request = self->request;
+    size_t count = self->sources.count, done = 0;
+    if (request->on_progress)
+        request->on_progress(request->progress_context, "reading", 0, count);
+    if (count == 1) { /* outside a parallel region, so that the reader can start its own */
+        self->outcomes[0].status = read_source(self, 0);
+        return;
+    }
+#pragma omp parallel for schedule(dynamic) num_threads(request->options.threads)
+    for (size_t i = 0; i < count; i++) {
+        self->outcomes[i].status = read_source(self, i);
+#pragma omp critical(bl_read_progress)
+        if (request->on_progress)
+            request->on_progress(request->progress_context, "reading", ++done, count);
+    }
+}
+
+static bl_status pass_over(job *self, const char *reason, bool is_damage)
+{
+    if (is_damage && self->request->options.strict)
+        return BL_FAIL(self->error, BL_BAD_INPUT, "%s", reason);
+    if (!self->first_refusal)
+        BL_NEED(self->first_refusal = bl_intern_text(self->run->names, reason));
+    BL_TRY(bl_run_note(self->run, "%s; passed over", reason));
+    BL_LAST(self->run->notices).is_warning = is_damage;
+    return BL_OK;
+}
+
+static bl_status record_inputs(job *self, const bl_source *source)
+{
+    bl_run *run = self->run;
+    for (size_t i = 0; i < source->files.count; i++) {
+        const bl_file *file = source->files.at[i];
+        bl_input input = {bl_intern_text(run->names, file->path),
+                          bl_intern_text(run->names, source->format->name), file->bytes,
+                          self->checksums[file - self->files.at]};
+        BL_NEED(input.path && input.format && BL_PUSH(run->inputs, input));
+    }
+    return BL_OK;
+}
+
+static bl_status take_outcome(job *self, outcome *result)
+{
+    bl_run *run = self->run;
+    bl_reading *reading = &result->reading;
+    if (result->status == BL_NOT_A_TRACE || result->status == BL_DAMAGED)
+        return pass_over(self, result->error.message, result->status == BL_DAMAGED);
+    if (result->status != BL_OK) {
+        *self->error = result->error;
+        return result->status;
+    }
+    BL_EACH(const bl_notice, notice, reading->notices)
+        BL_NEED(BL_PUSH(run->notices, *notice));
+    if (reading->ranks.count == 0)
+        return BL_OK;
+    const bl_source *source = reading->source;
+    if (run->inputs.count > 0 && strcmp(run->inputs.at[0].format, source->format->name) != 0)
+        return BL_FAIL(self->error, BL_BAD_INPUT,
+                       "the input mixes runs: %s is %s and %s is %s; give one",
+                       run->inputs.at[0].path, run->inputs.at[0].format, source->files.at[0]->path,
+                       source->format->name);
+    BL_NEED(BL_RESERVE(run->ranks, run->ranks.count + reading->ranks.count));
+    for (size_t i = 0; i < reading->ranks.count; i++)
+        run->ranks.at[run->ranks.count++] = reading->ranks.at[i];
+    reading->ranks.count = 0;
+    return record_inputs(self, source);
+}
+
+static bl_status pass_over_unclaimed(job *self)
+{
+    BL_EACH(const bl_file, file, self->files) {
+        if (file->claimed)
+            continue;
+        bool utf16 =
+            bl_starts_with(file->head, "\xff\xfe") || bl_starts_with(file->head, "\xfe\xff");
+        bool empty = file->head_length == 0 && !file->unreadable;
+        /* A rank that was killed before it wrote leaves an empty trace. */
+        bool lost = file->unreadable || (empty && strstr(bl_base_name(file->path), ".json"));
+        bl_error reason;
+        bl_error_set(&reason, "%s: %s", file->path,
+                     file->unreadable ? "the gzip data is damaged from its start"
+                     : empty          ? "is empty"
+                     : utf16          ? "is UTF-16 text, but traces must be UTF-8"
+                                      : "is in no trace format that burstline reads");
+        BL_TRY(pass_over(self, reason.message, lost));
+    }
+    return BL_OK;
+}
+
+static bl_status explain_no_ranks(const job *self)
+{
+    const char *path = self->request->paths[0];
+    if (self->files.count == 0)
+        return BL_FAIL(self->error, BL_BAD_INPUT, "%s: the folder holds no files", path);
+    if (!self->first_refusal)
+        return BL_FAIL(self->error, BL_BAD_INPUT, "%s: the traces hold no events", path);
+    if (self->files.count == 1)
+        return BL_FAIL(self->error, BL_BAD_INPUT, "%s", self->first_refusal);
+    return BL_FAIL(self->error, BL_BAD_INPUT, "%s: none of %zu files is a usable trace (%s)", path,
+                   self->files.count, self->first_refusal);
+}
+
+static bl_status read_all(job *self, bl_arena *arena)
+{
+    BL_NEED(self->run->names = bl_names_new());
+    BL_TRY(bl_discover(self->request->paths, self->request->path_count, &self->files, self->error));
+    BL_TRY(claim_files(self));
+    self->checksums = BL_NEW(arena, uint32_t, self->files.count);
+    self->outcomes = BL_NEW(arena, outcome, self->sources.count);
+    BL_NEED(self->checksums && self->outcomes);
+    read_sources(self);
+    for (size_t i = 0; i < self->sources.count; i++)
+        BL_TRY(take_outcome(self, &self->outcomes[i]));
+    BL_TRY(pass_over_unclaimed(self));
+    if (self->run->ranks.count == 0)
+        return explain_no_ranks(self);
+    return bl_gather_ranks(self->run, self->error);
+}
+
+bl_status bl_read_run(const bl_read_request *request, bl_run *run, bl_error *error)
+{
+    job self = {.request = request, .run = run, .error = error};
+    bl_arena arena = {0};
+    bl_status status = read_all(&self, &arena);
+    for (size_t i = 0; i < self.sources.count; i++) {
+        if (self.outcomes) {
+            bl_ranks_free(&self.outcomes[i].reading.ranks);
+            free(self.outcomes[i].reading.notices.at);
+        }
+        free(self.sources.at[i].files.at);
+    }
+    free(self.sources.at);
+    bl_files_free(&self.files);
+    bl_arena_free(&arena);
+    return status;
+}
