@@ -17,6 +17,7 @@ EXTRA_DIST = LICENSE README.md bootstrap docs
 BUILT_SOURCES =
 CLEANFILES =
 
+include algorithms/files.am
 include src/base/files.am
 include src/model/files.am
 include src/read/files.am

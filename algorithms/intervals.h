@@ -1,0 +1,21 @@
+/* Sets of half-open intervals on an integer axis. */
+#ifndef BL_ALGORITHMS_INTERVALS_H
+#define BL_ALGORITHMS_INTERVALS_H
+
+#include <stdint.h>
+
+#include "base/vector.h"
+
+typedef struct {
+    int64_t begin, end;
+} bl_interval;
+
+typedef BL_VECTOR(bl_interval) bl_intervals;
+
+/* Sorts and merges in place, and returns the length of the union. */
+int64_t bl_intervals_merge(bl_intervals *set);
+
+/* How much of `window` a merged set covers. */
+int64_t bl_intervals_within(const bl_intervals *set, bl_interval window);
+
+#endif
