@@ -160,7 +160,7 @@ static bool compact(const bl_profile_task *task, size_t *width, bl_arena *arena)
     return true;
 }
 
-static bool align_segment(const alignment *self, size_t segment, bool one_symbol_a_column,
+static bool align_segment(const alignment *self, size_t segment, const bl_align_options *options,
                           bl_chain_space *space, size_t *width)
 {
     size_t first = self->row_starts.at[segment];
@@ -174,6 +174,10 @@ static bool align_segment(const alignment *self, size_t segment, bool one_symbol
                             .band = exact ? SIZE_MAX / 16 : BL_MAX(effort / (rounds + 1), NARROWEST_BAND),
  .widest_band = BL_MAX(RETRY_WORK / (self->distinct_symbols + 1), 8 * (size_t)NARROWEST_BAND),
                             .rounds = rounds};
+    if (options->quick && self->full_work > USUAL_WORK) {
+ task.band = task.widest_band = NARROWEST_BAND / 2;
+ task.rounds = 0;
+}
     if (task.row_count == 1) {
         for (*width = 0; *width < task.rows->length; ++*width)
             task.rows->columns[*width] = (uint32_t)*width;
@@ -181,7 +185,7 @@ static bool align_segment(const alignment *self, size_t segment, bool one_symbol
     }
     bl_arena arena = {0};
     bool done = bl_profile_align(&task, space, width) &&
-                (one_symbol_a_column || compact(&task, width, &arena));
+                (options->one_symbol_a_column || compact(&task, width, &arena));
     bl_arena_free(&arena);
     return done;
 }
@@ -210,7 +214,7 @@ static bool align_segments(alignment *self, const bl_align_options *options, siz
         bl_chain_space space = {0};
 #pragma omp for schedule(dynamic)
         for (size_t s = 0; s < segments; s++)
-            failures += !align_segment(self, s, options->one_symbol_a_column, &space, &widths[s]);
+            failures += !align_segment(self, s, options, &space, &widths[s]);
         bl_chain_space_free(&space);
     }
     *width = 0;

@@ -13,6 +13,9 @@
 #define BL_INSTRUCTIONS "instructions"
 #define BL_CYCLES "cycles"
 
+/* The counter of a burst that sums the AI Core cycles of its tasks. */
+#define BL_CORE_CYCLES "core_cycles"
+
 typedef struct {
     bl_name name;             /* short and unique: "instructions", "PAPI_L1_DCM", "aic_mac_ratio" */
     bl_name label;            /* the trace's own full label, or NULL */

@@ -32,6 +32,7 @@ typedef struct {
 } bl_timeline_block;
 
 typedef struct {
+    bool by_step; /* all but `totals` is filled in */
     bl_times totals;
     BL_VECTOR(bl_step_measure) steps; /* one for each of the rank's steps */
     BL_VECTOR(bl_workload) workload;

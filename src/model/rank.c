@@ -37,16 +37,16 @@ void bl_rank_free(bl_rank *rank)
     free(rank);
 }
 
-static bool append_counters(bl_rank *rank, const bl_rank *later)
+static bool append_columns(bl_columns *columns, size_t rows, const bl_columns *later)
 {
-    BL_EACH(const bl_column, from, later->counters) {
-        bl_column *to = bl_columns_add(&rank->counters, from->name);
+    BL_EACH(const bl_column, from, *later) {
+        bl_column *to = bl_columns_add(columns, from->name);
         if (!to)
             return false;
         to->label = from->label;
         to->code = from->code;
         for (size_t i = 0; i < from->values.count; i++)
-            if (!bl_column_set(to, rank->bursts.count + i, from->values.at[i]))
+            if (!bl_column_set(to, rows + i, from->values.at[i]))
                 return false;
     }
     return true;
@@ -80,7 +80,8 @@ static void move_items(void *to, size_t *to_count, const void *from, size_t *fro
 
 bool bl_rank_append(bl_rank *rank, bl_rank *later)
 {
-    if (!append_counters(rank, later))
+    if (!append_columns(&rank->counters, rank->bursts.count, &later->counters) ||
+ !append_columns(&rank->span_metrics, rank->spans.count, &later->span_metrics))
         return false;
     shift_references(rank, later);
 #define MOVE(vector)                                                                               \
@@ -98,6 +99,7 @@ bool bl_rank_append(bl_rank *rank, bl_rank *later)
     add_time(&sum->exposed, more->exposed);
     add_time(&sum->idle, more->idle);
     rank->measures.spans_left_out += later->measures.spans_left_out;
+    rank->measures.by_step |= later->measures.by_step;
     rank->cut_short |= later->cut_short;
     rank->incomplete |= later->incomplete;
     return true;
