@@ -21,4 +21,7 @@ include algorithms/files.am
 include src/base/files.am
 include src/model/files.am
 include src/read/files.am
+
+include src/analysis/files.am
+
 include tests/files.am

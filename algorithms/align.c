@@ -27,11 +27,11 @@ typedef struct {
     const bl_sequences *sequences;
     uint32_t *positions;
     double *costs;
-    BL_VECTOR(piece) pieces; /* by segment, then row */
-    BL_VECTOR(bl_profile_row) rows; /* the distinct pieces, by segment */
+    BL_VECTOR(piece) pieces;                    /* by segment, then row */
+    BL_VECTOR(bl_profile_row) rows;             /* the distinct pieces, by segment */
     BL_VECTOR(size_t) piece_starts, row_starts; /* by segment, with one more at the end */
-    size_t distinct_symbols; /* in segments whose rows differ */
-    size_t full_work; /* the cells of their full matrices */
+    size_t distinct_symbols;                    /* in segments whose rows differ */
+    size_t full_work;                           /* the cells of their full matrices */
 } alignment;
 
 static bool compute_costs(alignment *self, bl_arena *arena)
@@ -167,17 +167,19 @@ static bool align_segment(const alignment *self, size_t segment, const bl_align_
     size_t effort = USUAL_WORK / (self->distinct_symbols + 1);
     size_t rounds = BL_MIN(effort / NARROWEST_BAND / 2, MOST_ROUNDS);
     bool exact = self->full_work <= EXACT_WORK;
-    bl_profile_task task = {.rows = self->rows.at + first,
-                            .row_count = self->row_starts.at[segment + 1] - first,
-                            .alphabet = self->sequences->alphabet,
-                            .costs = self->costs,
-                            .band = exact ? SIZE_MAX / 16 : BL_MAX(effort / (rounds + 1), NARROWEST_BAND),
- .widest_band = BL_MAX(RETRY_WORK / (self->distinct_symbols + 1), 8 * (size_t)NARROWEST_BAND),
-                            .rounds = rounds};
+    bl_profile_task task = {
+        .rows = self->rows.at + first,
+        .row_count = self->row_starts.at[segment + 1] - first,
+        .alphabet = self->sequences->alphabet,
+        .costs = self->costs,
+        .band = exact ? SIZE_MAX / 16 : BL_MAX(effort / (rounds + 1), NARROWEST_BAND),
+        .widest_band =
+            BL_MAX(RETRY_WORK / (self->distinct_symbols + 1), 8 * (size_t)NARROWEST_BAND),
+        .rounds = rounds};
     if (options->quick && self->full_work > USUAL_WORK) {
- task.band = task.widest_band = NARROWEST_BAND / 2;
- task.rounds = 0;
-}
+        task.band = task.widest_band = NARROWEST_BAND / 2;
+        task.rounds = 0;
+    }
     if (task.row_count == 1) {
         for (*width = 0; *width < task.rows->length; ++*width)
             task.rows->columns[*width] = (uint32_t)*width;

@@ -9,7 +9,7 @@ typedef struct {
      * with equal numbers share a column, so nothing slips by a period. May be NULL. */
     const uint32_t *segments;
     bool one_symbol_a_column; /* otherwise different symbols share a column where the rows allow */
-    bool quick; /* one pass in a narrow band */
+    bool quick;               /* one pass in a narrow band */
     int threads;
 } bl_align_options;
 

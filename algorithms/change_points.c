@@ -66,7 +66,8 @@ static void prune(const series *self, size_t count)
         while (end < count && !self->begins[end])
             end++;
         double shift = fabs(median_of(self, first, middle) - median_of(self, middle, end));
-        double error = self->noise * sqrt(1.0 / (double)(middle - first) + 1.0 / (double)(end - middle));
+        double error =
+            self->noise * sqrt(1.0 / (double)(middle - first) + 1.0 / (double)(end - middle));
         self->begins[middle] =
             shift >= self->options->least_shift && shift >= error * self->options->least_z / 2;
         first = self->begins[middle] ? middle : first;

@@ -38,9 +38,8 @@ static bool has_enough_neighbours(const clustering *self, size_t own_cell, const
         for (size_t cell = leaf->first; cell < leaf->end; cell++) {
             size_t first = grid->start[cell], end = grid->start[cell + 1];
             if (cell == own_cell ||
-                (end - first > 2 &&
-                 bl_gap2(walk.point, bl_tree_item(&grid->cells, cell), self->dimensions) >
-                     self->eps2))
+                (end - first > 2 && bl_gap2(walk.point, bl_tree_item(&grid->cells, cell),
+                                            self->dimensions) > self->eps2))
                 continue;
             for (size_t i = first; i < end; i++)
                 if (bl_distance2(point, point_at(self, i), self->dimensions) <= self->eps2 &&

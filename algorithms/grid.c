@@ -7,7 +7,7 @@
 
 typedef struct {
     size_t dimensions;
-    double scale; /* cells to a unit of length */
+    double scale;            /* cells to a unit of length */
     BL_VECTOR(int64_t) keys; /* `dimensions` for each cell */
     uint32_t *slots;         /* a cell's number plus one */
     size_t capacity, count;
@@ -105,7 +105,7 @@ bool bl_grid_build(bl_grid *grid, const bl_points *points, double eps, int threa
     if (!assigned)
         return false;
 
-    double *bounds = BL_NEW(arena, double, width * table.count);
+    double *bounds = BL_NEW(arena, double, width *table.count);
     uint32_t *sizes = BL_NEW(arena, uint32_t, table.count);
     *grid = (bl_grid){
         .cells = {.items = {bounds, NULL, width}, .count = table.count, .dimensions = dimensions},

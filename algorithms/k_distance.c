@@ -46,10 +46,11 @@ static bool measure(const bl_points *points, size_t k, int threads, bl_arena *sc
                     const bl_curve *curve)
 {
     size_t dimensions = points->dimensions, stride = k + 16; /* heaps share no cache line */
-    bl_box_tree tree = {.items = {BL_NEW(scratch, double, dimensions * points->count), NULL, dimensions},
-                        .count = points->count,
-                        .dimensions = dimensions};
-    double *heaps = BL_NEW(scratch, double, (size_t)threads * stride);
+    bl_box_tree tree = {
+        .items = {BL_NEW(scratch, double, dimensions * points->count), NULL, dimensions},
+        .count = points->count,
+        .dimensions = dimensions};
+    double *heaps = BL_NEW(scratch, double, (size_t)threads *stride);
     if (!tree.items.values || !heaps)
         return false;
     memcpy(tree.items.values, points->coordinates, points->count * dimensions * sizeof(double));

@@ -65,10 +65,10 @@ typedef struct {
 } bl_step;
 
 typedef enum {
-    BL_BURST_COUNTED_OUT = 1,  /* no fair sample of work: before MPI_Init or after MPI_Finalize,
-                                  closed by no call, or clipped by a cut or by tracing being off */
+    BL_BURST_COUNTED_OUT = 1,   /* no fair sample of work: before MPI_Init or after MPI_Finalize,
+                                   closed by no call, or clipped by a cut or by tracing being off */
     BL_BURST_AT_COLLECTIVE = 2, /* a collective closes it */
-    BL_BURST_SMALL_CLUSTER = 4 /* set by the analysis: filtered with its whole cluster */
+    BL_BURST_SMALL_CLUSTER = 4  /* set by the analysis: filtered with its whole cluster */
 } bl_burst_flag;
 
 #define BL_FILTERED (-1)
@@ -76,7 +76,7 @@ typedef enum {
 /* Computation between two communications or phase borders. */
 typedef struct {
     bl_ns begin, end;
-    bl_ns busy; /* its duration: end - begin less the gaps between its operators */
+    bl_ns busy;  /* its duration: end - begin less the gaps between its operators */
     bl_ns order; /* when the host began it: `begin`, or the launch of its first kernel */
     /* Hash of what ends it: the call and its call site, or its own name where it has one. Equal
      * on all ranks at the same place in the program; free of ranks, sizes and addresses. */
@@ -153,7 +153,7 @@ static inline bl_burst bl_burst_between(bl_ns begin, bl_ns end)
     return (bl_burst){.begin = begin,
                       .end = end,
                       .busy = end - begin,
-.order = begin,
+                      .order = begin,
                       .iteration = BL_NONE,
                       .step = BL_NONE,
                       .cluster = BL_FILTERED,

@@ -81,7 +81,7 @@ static void move_items(void *to, size_t *to_count, const void *from, size_t *fro
 bool bl_rank_append(bl_rank *rank, bl_rank *later)
 {
     if (!append_columns(&rank->counters, rank->bursts.count, &later->counters) ||
- !append_columns(&rank->span_metrics, rank->spans.count, &later->span_metrics))
+        !append_columns(&rank->span_metrics, rank->spans.count, &later->span_metrics))
         return false;
     shift_references(rank, later);
 #define MOVE(vector)                                                                               \

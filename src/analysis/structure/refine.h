@@ -1,0 +1,22 @@
+/* Aggregative Cluster Refinement (Gonzalez, Huck, Gimenez and Labarta 2012): DBSCAN up a ladder of
+ * eps values, so that each phase is taken at its own density. Unlike the original it keeps its
+ * best level, and never lets a cluster grow loose in its work or swallow another phase. */
+#ifndef BL_ANALYSIS_STRUCTURE_REFINE_H
+#define BL_ANALYSIS_STRUCTURE_REFINE_H
+
+#include "analysis/structure/census.h"
+
+/* Sets the structure's k_distances and ladder from its bursts and min_points. */
+BL_MUST_CHECK bl_status bl_choose_ladder(bl_structure *structure, int threads, bl_arena *arena);
+
+/* Climbs the structure's ladder; sets its eps and tree, and the partition's labels. */
+BL_MUST_CHECK bl_status bl_refine(bl_structure *structure, const bl_aligner *aligner,
+                                  bl_partition *partition);
+
+/* Joins clusters that stand in the same columns, as those of one phase do when imbalance splits
+ * it between ranks, and takes in the noise that fills a cluster's gaps and lies near it.
+ * Sets *changed if a label changes. */
+BL_MUST_CHECK bl_status bl_merge_by_columns(const bl_burst_points *bursts, const bl_census *census,
+                                            bl_partition *partition, bool *changed);
+
+#endif

@@ -1,0 +1,122 @@
+#include "analysis/structure/select.h"
+
+#include "analysis/structure/features.h"
+
+static void bind_features(const bl_burst_points *bursts, const bl_rank *rank,
+                          bl_feature_reader *readers)
+{
+    for (size_t k = 0; k < bursts->points.dimensions; k++)
+        readers[k] = bl_feature_bind(&bursts->features[k], rank);
+}
+
+static void apply_limits(const bl_burst_points *bursts, bl_rank *rank, bl_ns min_duration)
+{
+    bl_feature_reader readers[BL_MAX_DIMENSIONS];
+    bind_features(bursts, rank, readers);
+    for (size_t i = 0; i < rank->bursts.count; i++) {
+        bool chosen = rank->bursts.at[i].busy >= min_duration;
+        for (size_t k = 0; k < bursts->points.dimensions && chosen; k++) {
+            const bl_feature *feature = &bursts->features[k];
+            double value = bl_feature_value(&readers[k], i);
+            chosen = isfinite(value) && value >= feature->least && value <= feature->most &&
+                     (value >= 0 || !feature->logarithm);
+        }
+        rank->bursts.at[i].cluster = chosen ? 0 : BL_FILTERED;
+    }
+}
+
+static double logarithm(double value)
+{
+    return value > 0 ? log(value) : 0;
+}
+
+static void fill_row(bl_burst_points *bursts, size_t index, double *coordinates)
+{
+    const bl_row *row = &bursts->peers->rows[index];
+    bl_rank *rank = bursts->run->ranks.at[row->rank];
+    const bl_column *instructions = bl_columns_find(&rank->counters, BL_INSTRUCTIONS);
+    bl_feature_reader readers[BL_MAX_DIMENSIONS];
+    bind_features(bursts, rank, readers);
+    size_t point = bursts->starts[index], dimensions = bursts->points.dimensions;
+    for (size_t i = 0; i < row->count; i++) {
+        bl_burst *burst = &rank->bursts.at[row->bursts[i]];
+        if (burst->cluster == BL_FILTERED)
+            continue;
+        for (size_t k = 0; k < dimensions; k++) {
+            double value = bl_feature_value(&readers[k], row->bursts[i]);
+            coordinates[point * dimensions + k] =
+                bursts->features[k].logarithm ? logarithm(value) : value;
+        }
+        bursts->work[point] = logarithm(
+            bursts->counted ? bl_column_get(instructions, row->bursts[i]) : (double)burst->busy);
+        bursts->bursts[point++] = burst;
+    }
+    bursts->starts[index + 1] = point;
+}
+
+/* Default features keep a least range, or the noise of a run with one phase would fill the space.
+ */
+static void normalise(const bl_burst_points *bursts, bool rescale, double *coordinates)
+{
+    size_t dimensions = bursts->points.dimensions, size = bursts->points.count * dimensions;
+    for (size_t k = 0; k < dimensions; k++) {
+        double low = rescale ? INFINITY : 0, high = rescale ? -INFINITY : 1;
+        for (size_t i = k; i < size && rescale; i += dimensions) {
+            low = BL_MIN(low, coordinates[i]);
+            high = BL_MAX(high, coordinates[i]);
+        }
+        double range = BL_MAX(high - low, bursts->default_features ? 1 : 0);
+        for (size_t i = k; i < size; i += dimensions) {
+            double scaled = bursts->features[k].factor * ((coordinates[i] - low) / range);
+            coordinates[i] = isfinite(scaled) ? scaled : 0;
+        }
+    }
+}
+
+static bl_status choose_features(const bl_cluster_settings *settings, bl_burst_points *bursts,
+                                 bl_error *error)
+{
+    bursts->counted = bl_run_is_counted(bursts->run);
+    bursts->default_features = settings->features.count == 0;
+    if (bursts->default_features)
+        bursts->points.dimensions = bl_default_features(bursts->run, bursts->features);
+    BL_EACH(const bl_feature, feature, settings->features) {
+        const char *missing = bl_missing_operand(feature, bursts->run);
+        if (missing)
+            return BL_FAIL(error, BL_BAD_INPUT, "%s: %s needs the counter %s, which no burst has",
+                           settings->path, feature->name, missing);
+        if (bursts->points.dimensions == BL_MAX_DIMENSIONS)
+            return BL_FAIL(error, BL_BAD_INPUT, "%s: has more than %d clustering parameters",
+                           settings->path, BL_MAX_DIMENSIONS);
+        bursts->features[bursts->points.dimensions++] = *feature;
+    }
+    return BL_OK;
+}
+
+bl_status bl_select_bursts(const bl_cluster_settings *settings, bl_arena *arena,
+                           bl_burst_points *bursts, bl_error *error)
+{
+    const bl_run *run = bursts->run;
+    BL_TRY(choose_features(settings, bursts, error));
+    for (size_t r = 0; r < run->ranks.count; r++)
+        apply_limits(bursts, run->ranks.at[r], settings->min_duration);
+    if (settings->min_duration == BL_UNKNOWN)
+        BL_TRY(bl_filter_short_kinds(run, bursts->peers));
+    size_t count = 0;
+    for (size_t r = 0; r < run->ranks.count; r++)
+        BL_EACH(const bl_burst, burst, run->ranks.at[r]->bursts)
+            count += burst->cluster != BL_FILTERED;
+    if (count > INT32_MAX)
+        return BL_FAIL(error, BL_BAD_INPUT, "over %d bursts; raise --min-duration", INT32_MAX);
+    double *coordinates = BL_NEW(arena, double, count * bursts->points.dimensions);
+    bursts->bursts = BL_NEW(arena, bl_burst *, count);
+    bursts->work = BL_NEW(arena, double, count);
+    bursts->starts = BL_NEW(arena, size_t, bursts->peers->row_count + 1);
+    BL_NEED(!arena->failed);
+    bursts->points.coordinates = coordinates;
+    bursts->points.count = count;
+    for (size_t row = 0; row < bursts->peers->row_count; row++)
+        fill_row(bursts, row, coordinates);
+    normalise(bursts, settings->normalize, coordinates);
+    return BL_OK;
+}
