@@ -19,6 +19,7 @@ CLEANFILES =
 
 include algorithms/files.am
 include src/base/files.am
+include src/collection/files.am
 include src/model/files.am
 include src/read/files.am
 
