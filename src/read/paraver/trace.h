@@ -1,0 +1,175 @@
+/* A Paraver trace while it is read. Records arrive in order of time within each thread. */
+#ifndef BL_READ_PARAVER_TRACE_H
+#define BL_READ_PARAVER_TRACE_H
+
+#include "read/paraver/meanings.h"
+#include "read/paraver/records.h"
+
+/* Bits of bl_burst.flags that last until the ranks are made. */
+enum {
+    BL_PRV_NAMED = 32,   /* its closer is the delimiter that opened it */
+    BL_PRV_CLOSED = 64,  /* a call or a change of state ends it */
+    BL_PRV_COUNTED = 128 /* it has a hardware counter above 0 */
+};
+
+/* One counter of one thread. */
+typedef struct {
+    double sum;       /* within the open burst; NaN after a reading that makes no sense */
+    bl_ns last;       /* the time of the last reading in that sum; BL_UNKNOWN without one */
+    int64_t total;    /* the latest reading of a cumulative counter, or BL_UNKNOWN */
+    bool is_hardware; /* rather than some other wanted event */
+    bl_column column; /* only its values: a row for each of the thread's bursts */
+} bl_prv_tally;
+
+/* The events of one thread at one time, which may be spread over several lines. */
+typedef struct {
+    bl_ns time;
+    uint64_t calls, site; /* sums of hashes, since the order of the events is free */
+    bool collective, set_changed;
+    int64_t bytes, communicator; /* of a collective that begins now */
+} bl_prv_moment;
+
+typedef struct {
+    bl_ns begin, left; /* `left` may be BL_UNKNOWN */
+    int64_t value;
+} bl_prv_mark;
+
+typedef struct {
+    int32_t rank, number; /* from 0 */
+    int32_t application;  /* from 1 */
+    bl_prv_moment now;
+    bl_ns first_state, interrupted; /* may be BL_UNKNOWN; the latest interruption */
+    bl_ns started, finished;        /* entry to MPI_Init and MPI_Finalize, or BL_UNKNOWN */
+
+    BL_VECTOR(bl_burst) bursts;
+    size_t open;                     /* the first burst that may still get events */
+    BL_VECTOR(bl_prv_tally) tallies; /* by slot */
+
+    BL_VECTOR(bl_call) calls;
+    int64_t open_call; /* the event type of the last call while it lasts, else 0 */
+
+    BL_VECTOR(bl_prv_mark) marks;
+    int64_t depth, mark_depth; /* of the marker's regions: now, and outside the last mark */
+} bl_prv_thread;
+
+typedef struct {
+    bl_name name;
+    enum {
+        BL_PRV_COMMUNICATES,
+        BL_PRV_STARTS_MPI,
+        BL_PRV_ENDS_MPI,
+        BL_PRV_MANAGES
+    } purpose;
+    bl_call_kind kind; /* if it communicates */
+} bl_prv_function;
+
+typedef struct {
+    bl_message message;
+    bl_ns asked; /* when the receiver called for it */
+    int32_t sender, sender_thread, receiver_thread;
+} bl_prv_message;
+
+typedef struct {
+    bl_group group;
+    size_t first, count; /* among the trace's `members` */
+} bl_prv_communicator;
+
+/* Lines that were left out for one reason. */
+typedef struct {
+    uint64_t count, first_line;
+    const char *first_fault;
+} bl_prv_losses;
+
+typedef struct {
+    bl_reading *reading;
+    const char *path;
+    bl_prv_file file;
+    bl_prv_labels labels;
+    bl_prv_meanings meanings;
+
+    BL_VECTOR(bl_prv_thread *) threads;
+    bl_prv_thread **main_threads; /* by rank; NULL until it has a record */
+    bl_index thread_numbers;      /* places in `threads` */
+
+    BL_VECTOR(bl_prv_function) functions;
+    bl_index function_numbers;
+    BL_VECTOR(bl_name) group_names;
+    bl_index group_numbers;
+    BL_VECTOR(bl_prv_communicator) communicators;
+    BL_VECTOR(int32_t) members;
+    BL_VECTOR(bl_prv_message) messages;
+
+    bl_ns latest, reach; /* the latest time of a record, and the latest that a state ends */
+    int64_t running;     /* threads whose program has begun and not ended */
+    bool excerpt;        /* Paraver's cutter took it from a longer trace */
+    bool cut_short;      /* the file breaks off */
+    bl_prv_losses malformed, disordered;
+} bl_prv_trace;
+
+/* threads.c */
+
+static inline uint64_t bl_prv_thread_key(int32_t rank, int32_t number)
+{
+    return (uint64_t)rank << 32 | (uint32_t)number;
+}
+
+/* Applies the file's current record to its thread. */
+BL_MUST_CHECK bl_status bl_prv_take_record(bl_prv_trace *trace);
+
+/* NULL when the thread has had no record. */
+bl_prv_thread *bl_prv_find_thread(const bl_prv_trace *trace, int32_t rank, int32_t number);
+void bl_prv_thread_free(bl_prv_thread *thread);
+
+/* Counts the current line among `losses`. */
+void bl_prv_lose(const bl_prv_trace *trace, bl_prv_losses *losses, const char *fault);
+
+/* bursts.c */
+
+BL_MUST_CHECK bl_status bl_prv_take_state(bl_prv_trace *trace, bl_prv_thread *thread);
+
+/* Opens or closes a burst for an event of one of the options' delimiters. */
+BL_MUST_CHECK bl_status bl_prv_delimit(const bl_prv_trace *trace, bl_prv_thread *thread,
+                                       int64_t type, int64_t value);
+
+/* Gives the bursts that end before `time` their counters and closers. */
+BL_MUST_CHECK bl_status bl_prv_close_bursts(bl_prv_thread *thread, bl_ns time);
+
+/* Closes the remaining bursts, or drops those that the file does not cover. */
+BL_MUST_CHECK bl_status bl_prv_end_bursts(const bl_prv_trace *trace, bl_prv_thread *thread);
+
+/* Sets BL_BURST_COUNTED_OUT and clears the reader's own bits. Threads must be in order. */
+void bl_prv_judge_bursts(bl_prv_trace *trace);
+
+/* calls.c */
+
+BL_MUST_CHECK bl_status bl_prv_take_mpi(bl_prv_trace *trace, bl_prv_thread *thread, int64_t type,
+                                        int64_t value);
+
+/* Gives a collective that began at the thread's present moment its size and communicator. */
+BL_MUST_CHECK bl_status bl_prv_describe_call(bl_prv_trace *trace, bl_prv_thread *thread);
+
+/* Ends the open call, if there is one. */
+void bl_prv_end_call(bl_prv_thread *thread, bl_ns time);
+
+BL_MUST_CHECK bl_status bl_prv_take_message(bl_prv_trace *trace);
+BL_MUST_CHECK bl_status bl_prv_take_communicator(bl_prv_trace *trace);
+
+/* Gives sends and receives the peers and sizes of their messages. */
+void bl_prv_match_messages(const bl_prv_trace *trace);
+
+/* marks.c */
+
+BL_MUST_CHECK bl_status bl_prv_take_mark(const bl_prv_trace *trace, bl_prv_thread *thread,
+                                         int64_t value);
+
+/* Whether the marks of every thread count upwards, so that they can number the iterations. */
+bool bl_prv_marks_count_up(const bl_prv_trace *trace);
+BL_MUST_CHECK bl_status bl_prv_make_steps(const bl_prv_thread *thread, bool numbered,
+                                          bl_rank *rank);
+
+/* ranks.c */
+
+/* Makes ranks of the threads and delivers them. */
+BL_MUST_CHECK bl_status bl_prv_deliver(bl_prv_trace *trace);
+
+#endif
