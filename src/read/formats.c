@@ -1,9 +1,11 @@
-#include "read/reader.h"
+#include "read/mindspore/mindspore.h"
 #include "read/paraver/paraver.h"
+#include "read/reader.h"
 #include "read/table/table.h"
 
 /* Formats that know their files by folder come before those that take any table or JSON. */
 const bl_trace_format *const bl_formats[] = {
+    &bl_mindspore_format,
     &bl_paraver_format,
     &bl_span_table_format,
     NULL,

@@ -34,12 +34,13 @@ bl_status bl_add_queue_read(bl_rank *rank, const char *node, const char *begin, 
                             const char *length)
 {
     bl_queue_read read = {0};
-    if (!bl_text_time(begin, BL_US, &read.begin) || !bl_text_time(end, BL_US, &read.end) ||
-        read.end < read.begin || !parse_count(length, &read.queue_length))
+    if (*node && !bl_contains_any_case(node, "GetNext"))
+        return BL_OK;
+    if (!*node || !bl_text_time(begin, BL_US, &read.begin) ||
+        !bl_text_time(end, BL_US, &read.end) || read.end < read.begin ||
+        !parse_count(length, &read.queue_length))
         return BL_DAMAGED;
-    if (bl_contains_any_case(node, "GetNext"))
-        BL_NEED(BL_PUSH(rank->queue_reads, read));
-    return BL_OK;
+    return BL_PUSH(rank->queue_reads, read) ? BL_OK : BL_NO_MEMORY;
 }
 
 static bl_batch *batch_numbered(host_log *self, int32_t number)

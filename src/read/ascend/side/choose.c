@@ -54,11 +54,11 @@ bool bl_side_is_named(const bl_file *file, const char *kind, const char *extensi
     return parse_name(file, kind, extension, &unused);
 }
 
-/* The number in the name of a .json file is a rank. */
+/* The number in the name of a .json or .txt file is a rank. */
 static bool is_of_other_device(const bl_side *side, const candidate *name, const char *extension)
 {
     return side->device != BL_NONE && name->number != BL_NONE && name->number != side->device &&
-           strcmp(extension, ".json") != 0;
+           strcmp(extension, ".json") != 0 && strcmp(extension, ".txt") != 0;
 }
 
 static int by_slice_then_newest(const void *left, const void *right)

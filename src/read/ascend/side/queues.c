@@ -1,4 +1,4 @@
-/* The host's and the device's data queue in an msprof capture. */
+/* The host's and the device's data queue, in the files of msprof and of MindSpore. */
 #include <string.h>
 
 #include "base/text.h"
@@ -10,6 +10,9 @@ enum {
     DIRECT,
     EXPORTED_READS,
     RAW_READS,
+    MINDSPORE_OFFLOADED,
+    MINDSPORE_DIRECT,
+    MINDSPORE_READS,
     KIND_COUNT
 };
 
@@ -20,6 +23,9 @@ static const struct {
     [DIRECT] = {"Framework.dataset_iterator", ""},
     [EXPORTED_READS] = {"aicpu_mi", ".csv"},
     [RAW_READS] = {"DATA_PREPROCESS.AICPUMI", ""},
+    [MINDSPORE_OFFLOADED] = {"device_queue_profiling", ".txt"},
+    [MINDSPORE_DIRECT] = {"dataset_iterator_profiling", ".txt"},
+    [MINDSPORE_READS] = {"minddata_aicpu", ".txt"},
 };
 
 static const char *const columns[] = {"Node Name", "Start Time(us)", "End Time(us)", "Queue Size",
@@ -67,6 +73,15 @@ static bl_status take_record(void *rank, char *line)
     return bl_add_queue_read(rank, values[0], values[1], values[2], values[3]);
 }
 
+/* "NAME START END LENGTH" */
+static bl_status take_words(void *rank, char *line)
+{
+    const char *words[] = {"", "", "", ""};
+    bl_split_words(line, words, BL_COUNT_OF(words));
+    return bl_add_queue_read(rank, words[0], words[1], words[2], words[3]);
+}
+
+/* Each queue comes from the first kind of file that has it, so that it counts once. */
 static bl_status read_queues(const bl_side *side, bl_file_list files[])
 {
     for (size_t i = 0; i < KIND_COUNT; i++)
@@ -77,7 +92,11 @@ static bl_status read_queues(const bl_side *side, bl_file_list files[])
         BL_TRY(bl_read_table(side->reading, files[EXPORTED_READS].at[i], &reader));
     if (side->rank->queue_reads.count == 0)
         BL_TRY(bl_read_lines(side->reading, &files[RAW_READS], take_record, side->rank));
-    return bl_read_host_queue(side->reading, side->rank, &files[OFFLOADED], &files[DIRECT]);
+    if (side->rank->queue_reads.count == 0)
+        BL_TRY(bl_read_lines(side->reading, &files[MINDSPORE_READS], take_words, side->rank));
+    return bl_read_host_queue(side->reading, side->rank,
+                              &files[files[OFFLOADED].count ? OFFLOADED : MINDSPORE_OFFLOADED],
+                              &files[files[DIRECT].count ? DIRECT : MINDSPORE_DIRECT]);
 }
 
 bl_status bl_side_read_queues(const bl_side *side)
