@@ -10,7 +10,8 @@ static bl_run read_side(const char *path, int32_t device)
 {
     bl_run run = {.names = bl_names_new()};
     bl_rank *rank = bl_rank_new();
-    assert_true(run.names && rank && BL_PUSH(run.ranks, rank));
+    if (!run.names || !rank || !BL_PUSH(run.ranks, rank))
+        abort();
     bl_files files = {0};
     bl_source source = {0};
     bl_error error;
