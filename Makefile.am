@@ -22,7 +22,6 @@ include src/base/files.am
 include src/collection/files.am
 include src/model/files.am
 include src/read/files.am
-include src/read/json/files.am
 include src/read/table/files.am
 
 include src/analysis/files.am

@@ -1,0 +1,118 @@
+/* What is kept of one file until all of it is known: events come in any order, and the time base
+ * and the rank may follow them. */
+#ifndef BL_READ_CHROME_CAPTURE_H
+#define BL_READ_CHROME_CAPTURE_H
+
+#include "algorithms/intervals.h"
+#include "base/index.h"
+#include "read/chrome/labels.h"
+#include "read/json/events.h"
+#include "read/reader.h"
+
+typedef struct {
+    bl_ns begin, end;
+    union {
+        int64_t correlation; /* joins a launch and its device events; 0: none */
+        bl_ns waits_until;   /* of a BL_SLICE_ISSUE: the end of what it issued; 0: unknown */
+    };
+    uint32_t label, track;
+    uint32_t details; /* index into the capture's, or BL_ABSENT */
+    int32_t step;     /* from its args, or BL_NONE */
+    uint32_t parent;  /* the slice around it, or BL_ABSENT */
+    uint32_t past;    /* the first slice that is not inside it */
+} bl_slice;
+
+/* What the args of a communication say. */
+typedef struct {
+    bl_operation operation; /* its name may be NULL */
+    bl_name group;          /* may be NULL */
+    int64_t bytes, sequence;
+    int32_t peer;
+} bl_details;
+
+/* One pid and tid. */
+typedef struct {
+    bl_name pid, tid;
+    bl_name title, process_title; /* from metadata events on this track; may be NULL */
+    int32_t rank;                 /* from the args of its slices, or BL_NONE */
+    BL_VECTOR(uint32_t) open;     /* slices that await their E event */
+    uint32_t first, past;         /* its slices */
+} bl_track;
+
+/* Zeroed but for the first three members; release it with bl_capture_free. */
+typedef struct {
+    bl_reading *reading;
+    const char *path;
+    bl_rank *rank; /* owned; takes what the file says of its rank, groups and platform */
+    BL_VECTOR(bl_slice) slices;
+    BL_VECTOR(bl_track) tracks;
+    BL_VECTOR(bl_details) details;
+    bl_labels labels;
+    bl_index track_numbers, group_numbers;
+    uint32_t recent_track;
+    bl_ns base;
+    bool from_kineto;
+    size_t untimed, unclosed; /* slices that were left out */
+    /* Begins and ends that come before the one written just before them, on any track. */
+    size_t early_begins, early_ends;
+} bl_capture;
+
+/* Reads the file. After BL_DAMAGED too, the capture holds what came before the damage. */
+BL_MUST_CHECK bl_status bl_capture_read(bl_capture *capture);
+void bl_capture_free(bl_capture *capture);
+
+static inline const bl_label *bl_label_of(const bl_capture *capture, const bl_slice *slice)
+{
+    return &capture->labels.all.at[slice->label];
+}
+
+/* metadata.c */
+
+/* Takes in a top-level member; the context is the capture. */
+BL_MUST_CHECK bl_status bl_capture_member(void *context, const bl_json_member *member);
+
+/* Reads the args of a communication, and adds its process group to the rank. */
+BL_MUST_CHECK bl_status bl_capture_details(bl_capture *capture, const bl_json_event *event,
+                                           bl_details *details);
+
+/* nest.c */
+
+/* Adds the time base, sorts the slices by track and time, and sets `parent`, `past` and each
+ * track's range. */
+BL_MUST_CHECK bl_status bl_capture_nest(bl_capture *capture);
+
+/* Replaces `pieces` with the parts of `window` that no wait among slices first..past covers. */
+BL_MUST_CHECK bl_status bl_own_time(const bl_capture *capture, bl_interval window, uint32_t first,
+                                    uint32_t past, bl_intervals *pieces);
+
+/* steps.c */
+
+/* Gives `rank` the steps of these tracks, in order of time: from the iteration marker, else from
+ * step slices, else from the step numbers in args. */
+BL_MUST_CHECK bl_status bl_find_steps(bl_capture *capture, const uint32_t *tracks, size_t count,
+                                      bl_rank *rank);
+
+/* device.c, host.c and phases.c fill the capture's rank from a Kineto trace. */
+
+BL_MUST_CHECK bl_status bl_add_device_work(bl_capture *capture);
+BL_MUST_CHECK bl_status bl_add_host_work(bl_capture *capture);
+BL_MUST_CHECK bl_status bl_add_phases(bl_capture *capture);
+
+/* Whether a range of the input phase is time spent getting a batch. A DataLoader's is. Without
+ * those, a range that the user named is, unless it also communicates or launches work. */
+bool bl_is_input(const bl_capture *capture, const bl_slice *range);
+
+/* Fills in what `call` lacks from a slice's args and name. False: no memory. */
+BL_MUST_CHECK bool bl_describe_call(const bl_capture *capture, const bl_slice *slice,
+                                    bl_call *call);
+
+/* bursts.c and processes.c read the traces of other programs. */
+
+/* Gives `rank` the bursts, spans, calls and steps of these tracks, its threads in that order. */
+BL_MUST_CHECK bl_status bl_add_threads(bl_capture *capture, const uint32_t *tracks, size_t count,
+                                       bl_rank *rank);
+
+/* Delivers the ranks of a trace that is not Kineto's. */
+BL_MUST_CHECK bl_status bl_deliver_processes(bl_capture *capture);
+
+#endif

@@ -1,0 +1,174 @@
+/* Kineto's device events, each joined to the host call that launched it. */
+#include <ctype.h>
+
+#include "read/chrome/capture.h"
+
+enum {
+    ANCESTOR_LIMIT = 32, /* how far up from a launch its operator is looked for */
+    OVERRUN_COUNT = 2,   /* a kernel's end is false when this many later ones of its stream... */
+    OVERRUN_FACTOR = 10  /* ...lie inside it, and it is this many times too long to fit */
+};
+
+typedef struct {
+    bl_capture *capture;
+    bl_index correlations;
+    BL_VECTOR(const bl_slice *) launches; /* by the number of their correlation */
+    bl_name gpu;
+    size_t overruns;
+} joiner;
+
+bool bl_describe_call(const bl_capture *capture, const bl_slice *slice, bl_call *call)
+{
+    bl_operation operation = bl_label_of(capture, slice)->operation;
+    if (slice->details != BL_ABSENT) {
+        const bl_details *details = &capture->details.at[slice->details];
+        operation = details->operation.name ? details->operation : operation;
+        call->group = call->group ? call->group : details->group;
+        call->bytes = call->bytes != BL_UNKNOWN ? call->bytes : details->bytes;
+        call->sequence = call->sequence != BL_UNKNOWN ? call->sequence : details->sequence;
+        call->peer = call->peer != BL_NONE ? call->peer : details->peer;
+    }
+    if (call->name)
+        return true;
+    call->kind = operation.kind;
+    if (operation.name)
+        call->name = bl_intern_text(capture->reading->names, operation.name);
+    return call->name || !operation.name;
+}
+
+static bl_status index_launches(joiner *self)
+{
+    BL_EACH(const bl_slice, slice, self->capture->slices) {
+        if (bl_label_of(self->capture, slice)->kind != BL_SLICE_LAUNCH || slice->correlation == 0)
+            continue;
+        uint32_t number = 0;
+        BL_NEED(bl_index_add(&self->correlations, (uint64_t)slice->correlation, &number));
+        BL_NEED(number < self->launches.count || BL_PUSH(self->launches, slice));
+    }
+    return BL_OK;
+}
+
+static const bl_slice *launch_of(const joiner *self, const bl_slice *slice)
+{
+    uint32_t number = bl_index_find(&self->correlations, (uint64_t)slice->correlation);
+    return number < self->launches.count ? self->launches.at[number] : NULL;
+}
+
+/* The nearest slice of that kind around `slice`, which may be NULL. */
+static const bl_slice *around(const bl_capture *capture, const bl_slice *slice, bl_slice_kind kind)
+{
+    for (int i = 0; slice && slice->parent != BL_ABSENT && i < ANCESTOR_LIMIT; i++) {
+        slice = &capture->slices.at[slice->parent];
+        if (bl_label_of(capture, slice)->kind == kind)
+            return slice;
+    }
+    return NULL;
+}
+
+/* The host knows best: all-to-all runs as a SendRecv kernel, and RCCL has one kernel for all. */
+static bl_status add_call(joiner *self, const bl_slice *kernel, const bl_slice *launch)
+{
+    const bl_capture *capture = self->capture;
+    bl_call call = bl_call_between(kernel->begin, kernel->end);
+    call.on_device = true;
+    if (launch)
+        call.issue = launch->begin;
+    const bl_slice *host = launch;
+    while ((host = around(capture, host, BL_SLICE_ENQUEUE)))
+        BL_NEED(bl_describe_call(capture, host, &call));
+    BL_NEED(bl_describe_call(capture, kernel, &call));
+    if (!call.name)
+        BL_NEED(call.name = bl_intern_text(capture->reading->names, "collective"));
+    if (call.kind != BL_CALL_COLLECTIVE) /* sends and receives are counted by each rank alone */
+        call.sequence = BL_UNKNOWN;
+    if (call.issue > call.begin) /* the two clocks can disagree by some microseconds */
+        call.issue = BL_UNKNOWN;
+    return BL_PUSH(capture->rank->calls, call) ? BL_OK : BL_NO_MEMORY;
+}
+
+/* A stream runs one kernel at a time, except within one launch of a graph. */
+static bl_ns credible_end(joiner *self, const bl_slice *kernel)
+{
+    const bl_slice *next = kernel + 1, *past = self->capture->slices.at + kernel->past;
+    if (past - next < OVERRUN_COUNT || next[OVERRUN_COUNT - 1].end >= kernel->end ||
+        (kernel->correlation != 0 && next->correlation == kernel->correlation) ||
+        next->begin - kernel->begin >= (kernel->end - kernel->begin) / OVERRUN_FACTOR)
+        return kernel->end;
+    self->overruns++;
+    return next->begin;
+}
+
+static bl_status add_span(joiner *self, const bl_slice *slice, const bl_slice *launch, bl_name lane)
+{
+    const bl_capture *capture = self->capture;
+    const bl_label *label = bl_label_of(capture, slice);
+    const bl_slice *launcher = around(capture, launch, BL_SLICE_OPERATOR);
+    bl_span span = bl_span_between(slice->begin, slice->end);
+    if (label->kind == BL_SLICE_KERNEL)
+        span.end = credible_end(self, slice);
+    span.launch = launch ? launch->begin : BL_UNKNOWN;
+    span.name = label->name;
+    span.type = launcher ? bl_label_of(capture, launcher)->name : NULL;
+    span.core = label->kind == BL_SLICE_DEVICE_OTHER ? NULL : self->gpu;
+    span.lane = lane;
+    span.kind = label->kind == BL_SLICE_KERNEL ? BL_SPAN_COMPUTE
+                : label->kind == BL_SLICE_COPY ? BL_SPAN_MEMORY
+                                               : BL_SPAN_OTHER;
+    span.on_device = true;
+    return BL_PUSH(capture->rank->spans, span) ? BL_OK : BL_NO_MEMORY;
+}
+
+static bool is_on_device(const bl_capture *capture, const bl_slice *slice)
+{
+    bl_slice_kind kind = bl_label_of(capture, slice)->kind;
+    return kind >= BL_SLICE_KERNEL && kind <= BL_SLICE_DEVICE_OTHER;
+}
+
+static bl_status add_track(joiner *self, const bl_track *track, bl_name *first_device)
+{
+    bl_capture *capture = self->capture;
+    bl_names *names = capture->reading->names;
+    const char *word = isdigit((unsigned char)*track->tid) ? "stream " : "";
+    bl_name lane = NULL;
+    for (uint32_t i = track->first; i < track->past; i++) {
+        const bl_slice *slice = &capture->slices.at[i];
+        if (!is_on_device(capture, slice))
+            continue;
+        *first_device = *first_device ? *first_device : track->pid;
+        if (!lane)
+            BL_NEED(lane = track->pid == *first_device
+                               ? bl_intern_format(names, "%s%s", word, track->tid)
+                               : bl_intern_format(names, "device %s %s%s", track->pid, word,
+                                                  track->tid));
+        if (bl_label_of(capture, slice)->kind == BL_SLICE_DEVICE_CALL)
+            BL_TRY(add_call(self, slice, launch_of(self, slice)));
+        else
+            BL_TRY(add_span(self, slice, launch_of(self, slice), lane));
+    }
+    return BL_OK;
+}
+
+static bl_status add_all(joiner *self)
+{
+    bl_capture *capture = self->capture;
+    bl_name first_device = NULL;
+    BL_NEED(self->gpu = bl_intern_text(capture->reading->names, "GPU"));
+    BL_TRY(index_launches(self));
+    BL_EACH(const bl_track, track, capture->tracks)
+        BL_TRY(add_track(self, track, &first_device));
+    if (self->overruns == 0)
+        return BL_OK;
+    return bl_warn(capture->reading,
+                   "%s: %zu kernels last far beyond later kernels of their stream; "
+                   "each was ended where the next begins",
+                   capture->path, self->overruns);
+}
+
+bl_status bl_add_device_work(bl_capture *capture)
+{
+    joiner self = {.capture = capture};
+    bl_status status = add_all(&self);
+    bl_index_free(&self.correlations);
+    free(self.launches.at);
+    return status;
+}

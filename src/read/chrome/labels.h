@@ -1,0 +1,66 @@
+/* What a slice means, worked out once for each distinct category and name. */
+#ifndef BL_READ_CHROME_LABELS_H
+#define BL_READ_CHROME_LABELS_H
+
+#include "base/index.h"
+#include "base/vector.h"
+#include "read/operations.h"
+
+/* Of two slices with equal times, the kind that comes first here is the outer one. */
+typedef enum {
+    BL_SLICE_STEP,
+    BL_SLICE_RANGE,    /* a named stretch of host time, which is no work by itself */
+    BL_SLICE_OPERATOR, /* host work */
+    BL_SLICE_ISSUE,    /* asks for a communication */
+    BL_SLICE_ENQUEUE,  /* hands a communication to the device */
+    BL_SLICE_CALL,     /* a communication on the host */
+    BL_SLICE_WAIT,     /* other host time that is not the rank's own work */
+    BL_SLICE_LAUNCH,
+    BL_SLICE_KERNEL,
+    BL_SLICE_COPY,
+    BL_SLICE_DEVICE_CALL,
+    BL_SLICE_DEVICE_OTHER,
+    BL_SLICE_MARK, /* an instant that begins an iteration */
+    BL_SLICE_IGNORED
+} bl_slice_kind;
+
+typedef struct {
+    bl_name name;
+    bl_operation operation; /* of an operator or range, only the phase */
+    bl_slice_kind kind;
+    int32_t step;   /* the number in a step's name, or BL_NONE */
+    bool waits;     /* its time is taken out of the operator around it */
+    bool is_marker; /* it begins an iteration, says the user */
+    uint8_t category;
+} bl_label;
+
+/* Zeroed is empty. */
+typedef struct {
+    BL_VECTOR(bl_label) all;
+    bl_index numbers;
+    bool has_loader;
+} bl_labels;
+
+/* Finds or adds a label. Its meaning is that in a Kineto trace, or BL_SLICE_RANGE where Kineto has
+ * no such category. `marker` may be NULL. */
+BL_MUST_CHECK bl_status bl_labels_add(bl_labels *labels, bl_names *names, const char *category,
+                                      const char *name, const char *marker, uint32_t *number);
+
+/* Whether `name` is the marker, or the marker and a number: "train_step#7". */
+bool bl_is_marker(const char *name, const char *marker);
+
+/* Whether some category is one that only Kineto writes. */
+bool bl_labels_show_kineto(const bl_labels *labels);
+
+/* Settles the meanings that depend on the whole file. */
+void bl_labels_settle(bl_labels *labels, bool from_kineto);
+
+/* Whether the host handed communication to a device whose own work was not recorded. */
+bool bl_labels_lack_device(const bl_labels *labels);
+
+/* Whether it is PyTorch's own range around a DataLoader's next batch. */
+bool bl_is_loader(const bl_label *label);
+
+void bl_labels_free(bl_labels *labels);
+
+#endif

@@ -1,0 +1,110 @@
+/* Puts slices in order and finds which lie inside which. */
+#include "read/chrome/capture.h"
+
+/* Until the slices are nested, `parent` holds the kind and `past` the place in the file. */
+static int outer_first(const void *left, const void *right)
+{
+    const bl_slice *a = left, *b = right;
+    if (a->begin != b->begin)
+        return BL_COMPARE(a->begin, b->begin);
+    if (a->end != b->end)
+        return BL_COMPARE(b->end, a->end);
+    return a->parent != b->parent ? BL_COMPARE(a->parent, b->parent) : BL_COMPARE(a->past, b->past);
+}
+
+/* Most tracks are in order already, so parting them saves most of the sorting. */
+static bl_status part_by_track(bl_capture *self)
+{
+    bl_slice *parted = calloc(self->slices.count + 1, sizeof *parted);
+    BL_NEED(parted);
+    BL_EACH(const bl_slice, slice, self->slices)
+        self->tracks.at[slice->track].past++;
+    uint32_t next = 0;
+    BL_EACH(bl_track, track, self->tracks) {
+        track->first = next;
+        next += track->past;
+        track->past = track->first;
+    }
+    BL_EACH(bl_slice, slice, self->slices) {
+        slice->parent = bl_label_of(self, slice)->kind;
+        slice->past = self->tracks.at[slice->track].past++;
+        parted[slice->past] = *slice;
+    }
+    free(self->slices.at);
+    self->slices.at = parted;
+    self->slices.capacity = self->slices.count;
+    return BL_OK;
+}
+
+/* Rounding lets a slice stick out of its parent, so the greater half decides. */
+static bool holds(const bl_slice *outer, const bl_slice *inner)
+{
+    return inner->begin + (inner->end - inner->begin) / 2 < outer->end ||
+           (inner->end == outer->end && inner->begin < inner->end);
+}
+
+static void nest_track(bl_slice *slices, const bl_track *track)
+{
+    uint32_t open = BL_ABSENT;
+    bl_sort(slices + track->first, track->past - track->first, sizeof *slices, outer_first);
+    for (uint32_t i = track->first; i <= track->past; i++) {
+        for (; open != BL_ABSENT && (i == track->past || !holds(&slices[open], &slices[i]));
+             open = slices[open].parent)
+            slices[open].past = i;
+        if (i < track->past)
+            slices[i].parent = open;
+        open = i;
+    }
+}
+
+bl_status bl_capture_nest(bl_capture *capture)
+{
+    size_t kept = 0;
+    bl_ns base = capture->base;
+    BL_EACH(bl_slice, slice, capture->slices) {
+        if (slice->end > BL_TIME_LIMIT - base)
+            continue;
+        slice->begin += base;
+        slice->end += base;
+        capture->slices.at[kept++] = *slice;
+    }
+    capture->untimed += capture->slices.count - kept;
+    capture->slices.count = kept;
+    BL_TRY(part_by_track(capture));
+    BL_EACH(const bl_track, track, capture->tracks)
+        nest_track(capture->slices.at, track);
+    return BL_OK;
+}
+
+/* A thread that issues a communication and then starts nothing is waiting for it. */
+static bl_ns end_of_wait(const bl_capture *self, const bl_slice *wait, uint32_t past)
+{
+    if (bl_label_of(self, wait)->kind != BL_SLICE_ISSUE || wait->waits_until == 0)
+        return wait->end;
+    bl_ns until = wait->waits_until;
+    if (wait->past < past)
+        until = BL_MIN(until, self->slices.at[wait->past].begin);
+    return BL_MAX(until, wait->end);
+}
+
+bl_status bl_own_time(const bl_capture *capture, bl_interval window, uint32_t first, uint32_t past,
+                      bl_intervals *pieces)
+{
+    pieces->count = 0;
+    for (uint32_t i = first; i < past && window.begin < window.end;) {
+        const bl_slice *slice = &capture->slices.at[i];
+        if (!bl_label_of(capture, slice)->waits) {
+            i++;
+            continue;
+        }
+        if (slice->begin > window.begin)
+            BL_NEED(
+                BL_PUSH(*pieces, (bl_interval){window.begin, BL_MIN(slice->begin, window.end)}));
+        bl_ns end = end_of_wait(capture, slice, past);
+        window.begin = BL_MAX(window.begin, end);
+        i = slice->past;
+    }
+    if (window.begin < window.end)
+        BL_NEED(BL_PUSH(*pieces, window));
+    return BL_OK;
+}
