@@ -11,7 +11,7 @@ typedef struct {
 } builder;
 
 /* A slice that only frames others: the whole program, or something with phases or steps inside. */
-static bool is_frame(const bl_capture *capture, const bl_track *track, uint32_t index)
+static bool is_frame(const bl_capture *capture, const bl_chrome_track *track, uint32_t index)
 {
     const bl_slice *slices = capture->slices.at, *slice = &slices[index];
     const bl_label *label = bl_label_of(capture, slice);
@@ -49,7 +49,7 @@ static bl_status add_burst(builder *self, bl_interval time, const bl_slice *slic
     return BL_PUSH(self->rank->bursts, burst) ? BL_OK : BL_NO_MEMORY;
 }
 
-static bl_status add_work(builder *self, const bl_track *track, double *total)
+static bl_status add_work(builder *self, const bl_chrome_track *track, double *total)
 {
     const bl_capture *capture = self->capture;
     for (uint32_t i = track->first; i < track->past;) {
@@ -60,6 +60,9 @@ static bl_status add_work(builder *self, const bl_track *track, double *total)
         }
         BL_TRY(bl_own_time(capture, (bl_interval){slice->begin, slice->end}, i, slice->past,
                            &self->pieces));
+        if (slice->begin == slice->end && !bl_label_of(capture, slice)->waits &&
+            !bl_label_of(capture, slice)->is_marker) /* under the clock's resolution */
+            BL_TRY(add_burst(self, (bl_interval){slice->begin, slice->end}, slice));
         BL_EACH(const bl_interval, piece, self->pieces) {
             BL_TRY(add_burst(self, *piece, slice));
             *total += (double)(piece->end - piece->begin);
@@ -70,7 +73,7 @@ static bl_status add_work(builder *self, const bl_track *track, double *total)
 }
 
 /* Returns the stretch from its first MPI call to its last in *covered; empty when it has none. */
-static bl_status add_calls(builder *self, const bl_track *track, bl_interval *covered)
+static bl_status add_calls(builder *self, const bl_chrome_track *track, bl_interval *covered)
 {
     const bl_capture *capture = self->capture;
     *covered = (bl_interval){INT64_MAX, INT64_MIN};
@@ -97,7 +100,7 @@ static bl_status add_calls(builder *self, const bl_track *track, bl_interval *co
 }
 
 /* A trace of MPI calls that shows little else has its work in the gaps between them. */
-static bl_status add_track(builder *self, const bl_track *track)
+static bl_status add_track(builder *self, const bl_chrome_track *track)
 {
     bl_rank *rank = self->rank;
     size_t bursts = rank->bursts.count, spans = rank->spans.count, calls = rank->calls.count;

@@ -13,7 +13,7 @@ static const char *const wanted_args[] = {"correlation", "name", "step", "iterat
                                           "dtype", "Seq", "Src Rank", "Dst Rank", "Input Dims",
                                           "Input type", "bytes", NULL};
 
-static bl_status find_track(bl_capture *self, const bl_json_event *event, bl_track **track)
+static bl_status find_track(bl_capture *self, const bl_json_event *event, bl_chrome_track **track)
 {
     *track = self->tracks.count > 0 ? &self->tracks.at[self->recent_track] : NULL;
     if (*track && strcmp((*track)->tid, event->tid) == 0 && strcmp((*track)->pid, event->pid) == 0)
@@ -22,9 +22,9 @@ static bl_status find_track(bl_capture *self, const bl_json_event *event, bl_tra
                                bl_hash_bytes(event->tid, strlen(event->tid)));
     BL_NEED(bl_index_add(&self->track_numbers, key, &self->recent_track));
     if (self->recent_track == self->tracks.count) {
-        bl_track added = {.pid = bl_intern_text(self->reading->names, event->pid),
-                          .tid = bl_intern_text(self->reading->names, event->tid),
-                          .rank = BL_NONE};
+        bl_chrome_track added = {.pid = bl_intern_text(self->reading->names, event->pid),
+                                 .tid = bl_intern_text(self->reading->names, event->tid),
+                                 .rank = BL_NONE};
         BL_NEED(added.pid && added.tid && BL_PUSH(self->tracks, added));
     }
     *track = &self->tracks.at[self->recent_track];
@@ -78,7 +78,7 @@ static bl_status add_slice(bl_capture *self, const bl_json_event *event, bl_ns d
     if (self->slices.count == SLICE_LIMIT)
         return BL_FAIL(self->reading->error, BL_BAD_INPUT, "%s: holds over %u slices", self->path,
                        SLICE_LIMIT);
-    bl_track *track = NULL;
+    bl_chrome_track *track = NULL;
     BL_TRY(find_track(self, event, &track));
     slice.track = self->recent_track;
     if (event->phase == 'B')
@@ -96,7 +96,7 @@ static bl_status add_slice(bl_capture *self, const bl_json_event *event, bl_ns d
 /* An E without a B ends a slice that began before the capture. */
 static bl_status close_slice(bl_capture *self, const bl_json_event *event)
 {
-    bl_track *track = NULL;
+    bl_chrome_track *track = NULL;
     BL_TRY(find_track(self, event, &track));
     if (track->open.count == 0) {
         self->unclosed++;
@@ -116,7 +116,7 @@ static bl_status take_title(bl_capture *self, const bl_json_event *event)
     bool of_thread = strcmp(event->name, "thread_name") == 0;
     if (!title || (!of_thread && strcmp(event->name, "process_name") != 0))
         return BL_OK;
-    bl_track *track = NULL;
+    bl_chrome_track *track = NULL;
     BL_TRY(find_track(self, event, &track));
     bl_name *slot = of_thread ? &track->title : &track->process_title;
     BL_NEED(*slot = bl_intern_text(self->reading->names, title));
@@ -154,7 +154,7 @@ bl_status bl_capture_read(bl_capture *capture)
         if (slice->end != BL_UNKNOWN && bl_label_of(capture, slice)->kind != BL_SLICE_IGNORED)
             capture->slices.at[kept++] = *slice;
     capture->slices.count = kept;
-    BL_EACH(const bl_track, track, capture->tracks)
+    BL_EACH(const bl_chrome_track, track, capture->tracks)
         capture->unclosed += track->open.count;
     capture->from_kineto |= bl_labels_show_kineto(&capture->labels);
     bl_labels_settle(&capture->labels, capture->from_kineto);
@@ -163,7 +163,7 @@ bl_status bl_capture_read(bl_capture *capture)
 
 void bl_capture_free(bl_capture *capture)
 {
-    BL_EACH(bl_track, track, capture->tracks)
+    BL_EACH(bl_chrome_track, track, capture->tracks)
         free(track->open.at);
     free(capture->tracks.at);
     free(capture->slices.at);

@@ -37,7 +37,7 @@ typedef struct {
     int32_t rank;                 /* from the args of its slices, or BL_NONE */
     BL_VECTOR(uint32_t) open;     /* slices that await their E event */
     uint32_t first, past;         /* its slices */
-} bl_track;
+} bl_chrome_track;
 
 /* Zeroed but for the first three members; release it with bl_capture_free. */
 typedef struct {
@@ -45,7 +45,7 @@ typedef struct {
     const char *path;
     bl_rank *rank; /* owned; takes what the file says of its rank, groups and platform */
     BL_VECTOR(bl_slice) slices;
-    BL_VECTOR(bl_track) tracks;
+    BL_VECTOR(bl_chrome_track) tracks;
     BL_VECTOR(bl_details) details;
     bl_labels labels;
     bl_index track_numbers, group_numbers;
@@ -114,5 +114,10 @@ BL_MUST_CHECK bl_status bl_add_threads(bl_capture *capture, const uint32_t *trac
 
 /* Delivers the ranks of a trace that is not Kineto's. */
 BL_MUST_CHECK bl_status bl_deliver_processes(bl_capture *capture);
+
+/* pipeline.c reads the timelines of ByteDance's StragglerAnalysis. */
+
+bool bl_is_pipeline(const bl_capture *capture);
+BL_MUST_CHECK bl_status bl_deliver_pipeline(const bl_capture *capture);
 
 #endif

@@ -117,7 +117,9 @@ static bl_status read_file(bl_reading *reading)
     BL_NEED(capture.rank = bl_rank_new());
     bl_status status = gather(&capture);
     if (status == BL_OK)
-        status = capture.from_kineto ? fill_kineto_rank(&capture) : bl_deliver_processes(&capture);
+        status = capture.from_kineto        ? fill_kineto_rank(&capture)
+                 : bl_is_pipeline(&capture) ? bl_deliver_pipeline(&capture)
+                                            : bl_deliver_processes(&capture);
     bl_rank *rank = status == BL_OK && capture.from_kineto ? capture.rank : NULL;
     if (rank) /* the slices go before the analysis of the rank starts */
         capture.rank = NULL;

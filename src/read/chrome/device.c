@@ -124,7 +124,7 @@ static bool is_on_device(const bl_capture *capture, const bl_slice *slice)
     return kind >= BL_SLICE_KERNEL && kind <= BL_SLICE_DEVICE_OTHER;
 }
 
-static bl_status add_track(joiner *self, const bl_track *track, bl_name *first_device)
+static bl_status add_track(joiner *self, const bl_chrome_track *track, bl_name *first_device)
 {
     bl_capture *capture = self->capture;
     bl_names *names = capture->reading->names;
@@ -154,7 +154,7 @@ static bl_status add_all(joiner *self)
     bl_name first_device = NULL;
     BL_NEED(self->gpu = bl_intern_text(capture->reading->names, "GPU"));
     BL_TRY(index_launches(self));
-    BL_EACH(const bl_track, track, capture->tracks)
+    BL_EACH(const bl_chrome_track, track, capture->tracks)
         BL_TRY(add_track(self, track, &first_device));
     if (self->overruns == 0)
         return BL_OK;

@@ -130,7 +130,7 @@ static bool is_work(const bl_label *label, const bl_slice *slice, uint32_t index
             !strstr(label->name, "::"));
 }
 
-static bl_status add_operators(host *self, const bl_track *track)
+static bl_status add_operators(host *self, const bl_chrome_track *track)
 {
     const bl_capture *capture = self->capture;
     bl_name lane = bl_intern_format(capture->reading->names, "thread %s", track->tid);
@@ -159,7 +159,7 @@ static bl_status add_all(host *self)
 {
     BL_NEED(self->cpu = bl_intern_text(self->capture->reading->names, "CPU"));
     BL_TRY(add_calls(self));
-    BL_EACH(const bl_track, track, self->capture->tracks)
+    BL_EACH(const bl_chrome_track, track, self->capture->tracks)
         BL_TRY(add_operators(self, track));
     return BL_OK;
 }

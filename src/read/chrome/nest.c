@@ -20,7 +20,7 @@ static bl_status part_by_track(bl_capture *self)
     BL_EACH(const bl_slice, slice, self->slices)
         self->tracks.at[slice->track].past++;
     uint32_t next = 0;
-    BL_EACH(bl_track, track, self->tracks) {
+    BL_EACH(bl_chrome_track, track, self->tracks) {
         track->first = next;
         next += track->past;
         track->past = track->first;
@@ -43,7 +43,7 @@ static bool holds(const bl_slice *outer, const bl_slice *inner)
            (inner->end == outer->end && inner->begin < inner->end);
 }
 
-static void nest_track(bl_slice *slices, const bl_track *track)
+static void nest_track(bl_slice *slices, const bl_chrome_track *track)
 {
     uint32_t open = BL_ABSENT;
     bl_sort(slices + track->first, track->past - track->first, sizeof *slices, outer_first);
@@ -71,7 +71,7 @@ bl_status bl_capture_nest(bl_capture *capture)
     capture->untimed += capture->slices.count - kept;
     capture->slices.count = kept;
     BL_TRY(part_by_track(capture));
-    BL_EACH(const bl_track, track, capture->tracks)
+    BL_EACH(const bl_chrome_track, track, capture->tracks)
         nest_track(capture->slices.at, track);
     return BL_OK;
 }

@@ -41,11 +41,11 @@ static bl_status add_range(phases *self, bl_ns begin, bl_ns end, bl_phase phase)
 }
 
 /* The track of the steps, or else that with the most operators outside the backward pass. */
-static const bl_track *main_track(const bl_capture *capture)
+static const bl_chrome_track *main_track(const bl_capture *capture)
 {
-    const bl_track *best = NULL;
+    const bl_chrome_track *best = NULL;
     size_t most = 0;
-    BL_EACH(const bl_track, track, capture->tracks) {
+    BL_EACH(const bl_chrome_track, track, capture->tracks) {
         size_t operators = 0;
         for (uint32_t i = track->first; i < track->past;) {
             const bl_label *label = bl_label_of(capture, &capture->slices.at[i]);
@@ -78,7 +78,7 @@ static bl_status take_range(phases *self, const bl_slice *slice, const bl_label 
 }
 
 /* A loader on another thread prefetches: nobody need be waiting for it. */
-static bl_status list_signs(phases *self, const bl_track *track, bool is_main)
+static bl_status list_signs(phases *self, const bl_chrome_track *track, bool is_main)
 {
     const bl_capture *capture = self->capture;
     for (uint32_t i = track->first; i < track->past;) {
@@ -161,8 +161,8 @@ static void open_closures(phases *self)
 static bl_status find_phases(phases *self)
 {
     const bl_capture *capture = self->capture;
-    const bl_track *main_thread = main_track(capture);
-    BL_EACH(const bl_track, track, capture->tracks)
+    const bl_chrome_track *main_thread = main_track(capture);
+    BL_EACH(const bl_chrome_track, track, capture->tracks)
         BL_TRY(list_signs(self, track, !main_thread || track == main_thread));
     BL_EACH(const bl_step, step, capture->rank->steps)
         BL_NEED(BL_PUSH(self->signs, (sign){step->begin, step->begin, STEP_BORDER}));

@@ -4,25 +4,23 @@
 #include <strings.h>
 
 #include "base/arena.h"
-#include "base/text.h"
 #include "read/chrome/capture.h"
 
 enum {
-    MEGATRON_LANES = 5, /* tracks for each rank in the timelines of StragglerAnalysis */
-    DENSE_PIDS = 4      /* pids below this many times their count are ranks */
+    DENSE_PIDS = 4 /* pids below this many times their count are ranks */
 };
 
 typedef struct {
-    const bl_track *track;
-    int32_t rank, stage; /* or BL_NONE */
+    const bl_chrome_track *track;
+    int32_t rank; /* or BL_NONE */
 } member;
 
-/* The number after `word`, as in "MPI Rank 3" or "rank_3"; or BL_NONE. */
-static int32_t number_after(const char *text, const char *word)
+/* The number in "MPI Rank 3" or "rank_3"; or BL_NONE. */
+static int32_t rank_in(const char *text)
 {
-    size_t length = strlen(word);
+    size_t length = strlen("rank");
     for (; text && *text; text++) {
-        if (strncasecmp(text, word, length) != 0)
+        if (strncasecmp(text, "rank", length) != 0)
             continue;
         const char *digits = text + length + strspn(text + length, " _-#:=");
         long number = isdigit((unsigned char)*digits) ? strtol(digits, NULL, 10) : BL_RANK_LIMIT;
@@ -43,7 +41,7 @@ static int compare_ids(bl_name a, bl_name b)
 
 static int by_process_then_thread(const void *left, const void *right)
 {
-    const bl_track *a = ((const member *)left)->track, *b = ((const member *)right)->track;
+    const bl_chrome_track *a = ((const member *)left)->track, *b = ((const member *)right)->track;
     return a->pid != b->pid ? compare_ids(a->pid, b->pid) : compare_ids(a->tid, b->tid);
 }
 
@@ -54,24 +52,14 @@ static int by_rank(const void *left, const void *right)
                               : by_process_then_thread(a, b);
 }
 
-static member identify(const bl_track *track)
-{
-    int64_t tid = 0;
-    if (track->title && bl_starts_with(track->title, "PP rank ") &&
-        bl_parse_integer(track->tid, &tid) && tid >= 0 && tid < BL_RANK_LIMIT)
-        return (member){track, (int32_t)tid / MEGATRON_LANES, number_after(track->title, "rank")};
-    return (member){track, number_after(track->title, "rank"), BL_NONE};
-}
-
 /* Threads take the rank of their process. One in args counts last: it may be a peer's. */
 static void share_rank(member *threads, size_t count)
 {
-    int32_t rank = number_after(threads->track->pid, "rank");
+    int32_t rank = rank_in(threads->track->pid);
     for (size_t i = 0; i < count && rank == BL_NONE; i++)
-        rank = number_after(threads[i].track->process_title, "rank");
+        rank = rank_in(threads[i].track->process_title);
     for (size_t i = 0; i < count && rank != BL_NONE; i++)
-        if (threads[i].stage == BL_NONE)
-            threads[i].rank = rank;
+        threads[i].rank = rank;
     for (size_t i = 0; i < count && rank == BL_NONE; i++)
         rank = threads[i].rank != BL_NONE ? threads[i].rank : threads[i].track->rank;
     for (size_t i = 0; i < count; i++)
@@ -89,7 +77,7 @@ static size_t list_members(const bl_capture *capture, member *members)
 {
     size_t count = capture->tracks.count, kept = 0;
     for (size_t i = 0; i < count; i++)
-        members[i] = identify(&capture->tracks.at[i]);
+        members[i] = (member){&capture->tracks.at[i], rank_in(capture->tracks.at[i].title)};
     bl_sort(members, count, sizeof *members, by_process_then_thread);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && members[end].track->pid == members[first].track->pid)
@@ -142,7 +130,6 @@ static bl_status deliver(bl_capture *capture, const member *threads, const uint3
         rank->incomplete = capture->rank->incomplete;
     }
     rank->id = threads->rank;
-    rank->stage = threads->stage;
     bl_status status = bl_add_threads(capture, tracks, count, rank);
     if (status == BL_OK)
         return bl_deliver(capture->reading, rank);

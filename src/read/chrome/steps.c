@@ -27,7 +27,7 @@ static bl_status collect(finder *self, evidence wanted)
 {
     bl_rank *rank = self->rank;
     for (size_t t = 0; t < self->track_count; t++) {
-        const bl_track *track = &self->capture->tracks.at[self->tracks[t]];
+        const bl_chrome_track *track = &self->capture->tracks.at[self->tracks[t]];
         size_t before = rank->steps.count;
         for (uint32_t i = track->first, past = i; i < track->past; i++) {
             const bl_slice *slice = &self->capture->slices.at[i];
