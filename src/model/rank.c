@@ -14,7 +14,7 @@ bl_rank *bl_rank_new(void)
 {
     bl_rank *rank = calloc(1, sizeof *rank);
     if (rank) {
-        rank->id = rank->world_size = rank->stage = BL_NONE;
+        rank->id = rank->world_size = rank->stage = rank->device = BL_NONE;
         rank->measures.totals = bl_times_unknown(BL_NONE, BL_NONE);
     }
     return rank;

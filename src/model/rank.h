@@ -57,6 +57,7 @@ typedef struct {
     BL_VECTOR(bl_fact) collection; /* the profiler's options; shown in this order */
 
     bl_measures measures;
+    int32_t device; /* its accelerator's number on its host, or BL_NONE; stands in for `id` */
 } bl_rank;
 
 /* An empty rank of unknown identity, or NULL. */

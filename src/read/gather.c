@@ -51,8 +51,30 @@ static int by_counting_order(const void *left, const void *right)
     return *p != *q ? strcmp(p, q) : BL_COMPARE(a->content, b->content);
 }
 
+/* Devices number the ranks when no rank has a number and no two share a device, as on one host. */
+static bl_status number_by_device(bl_run *run, const window *windows, size_t count)
+{
+    bl_index devices = {0};
+    uint32_t unused = 0;
+    bool fits = true;
+    for (size_t i = 0; i < count && fits; i++) {
+        const bl_rank *rank = windows[i].rank;
+        if (rank->id == BL_NONE && rank->device != BL_NONE && rank->device < BL_RANK_LIMIT)
+            fits = bl_index_add(&devices, (uint64_t)rank->device, &unused);
+    }
+    bool distinct = devices.count == count;
+    bl_index_free(&devices);
+    BL_NEED(fits);
+    for (size_t i = 0; i < count && distinct; i++)
+        windows[i].rank->id = windows[i].rank->device;
+    if (distinct && count > 1)
+        return bl_run_note(run, "the traces name no ranks; each is numbered as its device is");
+    return BL_OK;
+}
+
 static bl_status number_nameless(bl_run *run, window *windows, size_t count)
 {
+    BL_TRY(number_by_device(run, windows, count));
     bl_sort(windows, count, sizeof *windows, by_counting_order);
     bl_index taken = {0};
     uint32_t unused = 0;
