@@ -24,6 +24,7 @@ typedef enum {
 typedef enum {
     NAME,
     CATEGORY,
+    FLOW_ID,
     PID,
     TID,
     PHASE,
@@ -109,6 +110,7 @@ static int visit_event(bl_json_builder *self)
                                             text + self->arg_offsets.at[i].value};
     self->event.name = text + self->fields[NAME];
     self->event.category = text + self->fields[CATEGORY];
+    self->event.id = text + self->fields[FLOW_ID];
     self->event.pid = text + self->fields[PID];
     self->event.tid = text + self->fields[TID];
     self->event.args = self->args.at;
@@ -132,6 +134,7 @@ static int take_value(bl_json_builder *self, const char *text, size_t length)
     switch (self->target) {
     case NAME:
     case CATEGORY:
+    case FLOW_ID:
     case PID:
     case TID:
         return keep(self, text, length, &self->fields[self->target]);
@@ -207,6 +210,7 @@ static target event_field(const unsigned char *key, size_t length)
 {
     return IS(key, length, "ph")     ? PHASE
            : IS(key, length, "ts")   ? TIME
+           : IS(key, length, "id")   ? FLOW_ID
            : IS(key, length, "pid")  ? PID
            : IS(key, length, "tid")  ? TID
            : IS(key, length, "cat")  ? CATEGORY

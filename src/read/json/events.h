@@ -21,6 +21,7 @@ typedef struct {
     bl_ns time, duration; /* from `ts` and `dur`, numbers or strings; else BL_UNKNOWN */
     const bl_json_member *args;
     size_t arg_count;
+    const char *id; /* that the ends of a flow share; "" when missing */
 } bl_json_event;
 
 typedef struct {
