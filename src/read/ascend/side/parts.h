@@ -45,6 +45,10 @@ BL_MUST_CHECK bl_status bl_side_choose(const bl_side *side, const char *kind, co
 /* Whether the row's Device_id, in `column`, names a device other than this one. */
 bool bl_side_is_foreign(const bl_side *side, bl_csv_row *row, int column);
 
+/* "Read(MB/s)" is "Read" in "MB/s"; without a unit, *unit stays. False: no memory. */
+BL_MUST_CHECK bool bl_side_split_unit(bl_names *names, const char *label, bl_name *name,
+                                      bl_name *unit);
+
 /* Each adds a fact, unless its value is NULL or empty or the rank has the key already. */
 BL_MUST_CHECK bl_status bl_side_platform_fact(const bl_side *side, const char *key,
                                               const char *value);

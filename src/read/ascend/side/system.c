@@ -52,8 +52,7 @@ typedef struct {
     bl_text series;
 } table;
 
-/* "Read(MB/s)" is "Read" in "MB/s". False: no memory. */
-static bool split_unit(bl_names *names, const char *label, bl_name *name, bl_name *unit)
+bool bl_side_split_unit(bl_names *names, const char *label, bl_name *name, bl_name *unit)
 {
     const char *open = bl_ends_with(label, ")") ? strrchr(label, '(') : NULL;
     size_t length = strlen(label);
@@ -82,8 +81,8 @@ static bl_status take_header(void *context, bl_csv_row *row)
             is_metric &= column != self->labels[k];
         metric next = {.column = column};
         if (is_metric)
-            BL_NEED(split_unit(self->side->reading->names, row->cells[column], &next.name,
-                               &next.unit) &&
+            BL_NEED(bl_side_split_unit(self->side->reading->names, row->cells[column], &next.name,
+                                       &next.unit) &&
                     BL_PUSH(self->metrics, next));
     }
     return BL_OK;
@@ -101,7 +100,7 @@ static bl_status name_series(table *self, const bl_csv_row *row, bl_sample *samp
     BL_NEED(!self->series.failed);
     const char *text = self->series.count ? self->series.at : "All";
     if (strcmp(self->kind->anchor, "Mode") == 0)
-        BL_NEED(split_unit(names, text, &sample->series, &sample->unit));
+        BL_NEED(bl_side_split_unit(names, text, &sample->series, &sample->unit));
     else
         BL_NEED(sample->series = bl_intern_text(names, text));
     return BL_OK;
