@@ -26,4 +26,5 @@ include src/read/table/files.am
 
 include src/analysis/files.am
 
+include src/rewrite/files.am
 include tests/files.am

@@ -1,16 +1,14 @@
 /* MPI calls, their communicators and their messages. */
 #include <inttypes.h>
-#include <strings.h>
 
 #include "base/hash.h"
-#include "base/text.h"
 #include "read/paraver/trace.h"
 
 enum {
     POINT_TO_POINT = 50000001,
     COLLECTIVE = 50000002,
     OTHER = 50000003,
-    ONE_SIDED = 50000004
+    FILE_ACCESS = 50000005
 };
 
 /* Extrae's numbers, for traces without a .pcf file. */
@@ -38,30 +36,14 @@ static bl_name name_of(const bl_prv_trace *trace, int64_t type, int64_t value)
     return bl_intern_format(trace->reading->names, "MPI call %" PRId64, value);
 }
 
-static bl_call_kind kind_of(int64_t type, const char *name)
-{
-    /* Nonblocking and neighbourhood collectives do not hold a whole group together. */
-    if (type == COLLECTIVE)
-        return bl_starts_with(name, "MPI_I") || bl_contains_any_case(name, "neighbor")
-                   ? BL_CALL_EXCHANGE
-                   : BL_CALL_COLLECTIVE;
-    bool sends = bl_contains_any_case(name, "send"), receives = bl_contains_any_case(name, "recv");
-    if (type != POINT_TO_POINT || sends == receives || bl_ends_with(name, "_init"))
-        return BL_CALL_EXCHANGE;
-    return sends ? BL_CALL_SEND : BL_CALL_RECEIVE;
-}
-
+/* A call whose name is unknown is what its event type says. */
 static bl_prv_function describe_function(int64_t type, bl_name name)
 {
-    bl_prv_function function = {name, BL_PRV_MANAGES, kind_of(type, name)};
-    if (strcasecmp(name, "MPI_Init") == 0 || strcasecmp(name, "MPI_Init_thread") == 0)
-        function.purpose = BL_PRV_STARTS_MPI;
-    else if (strcasecmp(name, "MPI_Finalize") == 0)
-        function.purpose = BL_PRV_ENDS_MPI;
-    else if (type == POINT_TO_POINT || type == COLLECTIVE || type == ONE_SIDED ||
-             bl_starts_with(name, "MPI_Test") || bl_starts_with(name, "MPI_Start"))
-        function.purpose = BL_PRV_COMMUNICATES;
-    return function;
+    bl_operation by_type = {.role = type == OTHER || type == FILE_ACCESS ? BL_OPERATION_RUNTIME
+                                                                         : BL_OPERATION_CALL,
+                            .kind = type == COLLECTIVE ? BL_CALL_COLLECTIVE : BL_CALL_EXCHANGE};
+    return (bl_prv_function){name,
+                             bl_is_mpi_function(name) ? bl_classify_operation(name) : by_type};
 }
 
 static const bl_prv_function *find_function(bl_prv_trace *trace, int64_t type, int64_t value)
@@ -113,19 +95,19 @@ bl_status bl_prv_take_mpi(bl_prv_trace *trace, bl_prv_thread *thread, int64_t ty
     const bl_prv_function *function = find_function(trace, type, value);
     BL_NEED(function);
     now->calls += bl_name_hash(function->name);
-    if (function->purpose == BL_PRV_STARTS_MPI && thread->started == BL_UNKNOWN)
+    if (function->operation.role == BL_OPERATION_INIT && thread->started == BL_UNKNOWN)
         thread->started = now->time;
-    if (function->purpose == BL_PRV_ENDS_MPI)
+    if (function->operation.role == BL_OPERATION_FINALIZE)
         thread->finished = now->time;
-    if (function->purpose != BL_PRV_COMMUNICATES)
+    if (function->operation.role != BL_OPERATION_CALL)
         return BL_OK;
     bl_call call = bl_call_between(now->time, now->time);
     call.name = function->name;
-    call.kind = (uint8_t)function->kind;
+    call.kind = (uint8_t)function->operation.kind;
     call.thread = thread->number;
     BL_NEED(BL_PUSH(thread->calls, call));
     thread->open_call = type;
-    now->collective |= function->kind == BL_CALL_COLLECTIVE;
+    now->collective |= function->operation.kind == BL_CALL_COLLECTIVE;
     return BL_OK;
 }
 

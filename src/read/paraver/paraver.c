@@ -84,10 +84,10 @@ static bool ends_early(const bl_prv_trace *trace, bool unfinished)
         return true;
     if (unfinished && file->kind <= BL_PRV_COLLECTIVE)
         latest = BL_MAX(latest, file->fields.at[BL_PRV_TIME]);
-    if (unfinished && file->kind == BL_PRV_STATE)
-        latest = BL_MAX(latest, file->fields.at[BL_PRV_STATE_END]);
     if (trace->running > 0 && !trace->excerpt && latest < end)
         return true;
+    if (unfinished && file->kind == BL_PRV_STATE)
+        latest = BL_MAX(latest, file->fields.at[BL_PRV_STATE_END]);
     return unfinished && BL_MAX(latest, trace->reach) < end - end / 10;
 }
 

@@ -56,6 +56,12 @@ typedef struct {
     const char *fault;         /* what is wrong with a malformed record */
 } bl_prv_file;
 
+/* One number for a thread; it sorts by rank, then by thread. */
+static inline uint64_t bl_prv_thread_key(int32_t rank, int32_t number)
+{
+    return (uint64_t)rank << 32 | (uint32_t)number;
+}
+
 /* `path` and `error` must outlive the file. Close it after a failure too. */
 BL_MUST_CHECK bl_status bl_prv_open(const char *path, bl_prv_file *file, bl_error *error);
 void bl_prv_close(bl_prv_file *file);

@@ -2,6 +2,7 @@
 #ifndef BL_READ_PARAVER_TRACE_H
 #define BL_READ_PARAVER_TRACE_H
 
+#include "read/operations.h"
 #include "read/paraver/meanings.h"
 #include "read/paraver/records.h"
 
@@ -54,13 +55,7 @@ typedef struct {
 
 typedef struct {
     bl_name name;
-    enum {
-        BL_PRV_COMMUNICATES,
-        BL_PRV_STARTS_MPI,
-        BL_PRV_ENDS_MPI,
-        BL_PRV_MANAGES
-    } purpose;
-    bl_call_kind kind; /* if it communicates */
+    bl_operation operation;
 } bl_prv_function;
 
 typedef struct {
@@ -107,11 +102,6 @@ typedef struct {
 } bl_prv_trace;
 
 /* threads.c */
-
-static inline uint64_t bl_prv_thread_key(int32_t rank, int32_t number)
-{
-    return (uint64_t)rank << 32 | (uint32_t)number;
-}
 
 /* Applies the file's current record to its thread. */
 BL_MUST_CHECK bl_status bl_prv_take_record(bl_prv_trace *trace);

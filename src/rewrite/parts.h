@@ -1,0 +1,20 @@
+/* The files of a clustered Paraver trace. */
+#ifndef BL_REWRITE_PARTS_H
+#define BL_REWRITE_PARTS_H
+
+#include "base/stream.h"
+#include "rewrite/draft.h"
+#include "rewrite/paraver.h"
+
+#define BL_CLUSTER_EVENT 90000001
+#define BL_CLUSTER_OFFSET 5 /* added to a mark's `cluster`; the value 0 ends a burst */
+
+/* Copies the records of request->input, with cluster events between them. */
+BL_MUST_CHECK bl_status bl_write_clustered_prv(const bl_paraver_rewrite *request, bl_draft *output,
+                                               bl_error *error);
+
+/* Copies a .pcf (`input` may be NULL), and adds names and colours for clusters 1 to `clusters`. */
+BL_MUST_CHECK bl_status bl_write_clustered_pcf(bl_stream *input, int32_t clusters,
+                                               bl_draft *output);
+
+#endif
