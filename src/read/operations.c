@@ -107,6 +107,8 @@ static bool has_any_prefix(const char *name, const char *const *prefixes)
 
 static bool is_mpi_collective(const char *function)
 {
+    if (BEGINS(function, "file_read", "file_write"))
+        return has_words(function, "all") || has_words(function, "ordered");
     return BEGINS(function, "allreduce", "allgather", "alltoall", "barrier", "bcast", "reduce",
                   "gather", "scatter", "scan", "exscan");
 }
@@ -116,7 +118,8 @@ static bl_operation classify_mpi(const char *function)
 {
     bl_operation call = {.role = BL_OPERATION_CALL, .kind = BL_CALL_COLLECTIVE};
     const char *blocking = function + has_prefix(function, "i");
-    if (BEGINS(function, "initialized", "finalized", "reduce_local", "get_", "test_cancelled") ||
+    if (BEGINS(function, "initialized", "finalized", "reduce_local", "test_cancelled") ||
+        (BEGINS(function, "get_") && !BEGINS(function, "get_accumulate")) ||
         bl_ends_with(function, "_init"))
         return (bl_operation){.role = BL_OPERATION_RUNTIME, .kind = BL_CALL_EXCHANGE};
     if (BEGINS(function, "init", "finalize"))
@@ -124,7 +127,8 @@ static bl_operation classify_mpi(const char *function)
     else if (is_mpi_collective(function) ||
              BEGINS(function, "comm_split", "comm_dup", "comm_create", "cart_create", "cart_sub",
                     "graph_create", "dist_graph_create", "intercomm_", "win_fence", "win_create",
-                    "win_allocate"))
+                    "win_allocate", "win_free", "file_open", "file_close", "file_sync",
+                    "file_set_view"))
         call.kind = BL_CALL_COLLECTIVE;
     else if (is_mpi_collective(blocking) ||
              BEGINS(blocking, "sendrecv", "wait", "test", "probe", "mprobe", "start", "neighbor_",
