@@ -1,6 +1,6 @@
 /* Chrome traces of programs other than PyTorch, and the meaning of operation names. */
 #include "read/operations.h"
-#include "support/slices.h"
+#include "tests/support/slices.h"
 
 #define X(name, pid, ts, dur) SLICE("", name, pid, 1, ts, dur, "")
 #define B(name, ts) "{'ph': 'B', 'name': '" name "', 'pid': 1, 'tid': 1, 'ts': " #ts "},"

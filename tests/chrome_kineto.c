@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "analysis/reduce/reduce.h"
-#include "support/slices.h"
+#include "tests/support/slices.h"
 
 #define JOB(rank) "'distributedInfo': {'backend': 'nccl', 'rank': " #rank ", 'world_size': 4},"
 #define HOST(category, name, ts, dur) SLICE(category, name, 9, 9, ts, dur, "")
@@ -69,6 +69,7 @@ static const char gpu_step[] = EVENTS(JOB(0),
     KERNEL("loss", 7, 160, 5, 2)
     KERNEL("gemm_grad", 7, 170, 20, 3)
     KERNEL("ncclDevKernel_AllReduce_Sum_f32_RING_LL(x)", 20, 175, 30, 4)
+    KERNEL("ncclDevKernel_Generic(x)", 20, 141, 0, 77)
     KERNEL("sgd", 7, 210, 2, 5)
     SLICE("gpu_memcpy", "Memcpy HtoD", 0, 7, 140, 4, "'memory bandwidth (GB/s)': inf")
     SLICE("gpu_user_annotation", "ProfilerStep#5", 0, 7, 150, 62, "")
@@ -107,7 +108,7 @@ static const char cpu_steps[] = EVENTS(JOB(0),
     OP("c10d::allreduce_", 45, 1)
     OP("c10d::allreduce_", 90, 1)
     RANGE("ProfilerStep#2", 100, 100)
-    OP("SyncBatchNorm", 105, 60) OP("c10d::allreduce_", 110, 1));
+    OP("SyncBatchNorm", 105, 60) OP("c10d::allreduce_", 110, 1) OP("aten::div", 162, 1));
 
 static const char spelling_of_2021[] = EVENTS("",
     SLICE("Operator", "ProfilerStep#5", 9, "9", 0, 100, "")
@@ -144,7 +145,8 @@ static void kernels_count_where_they_were_launched(void **state)
         assert_int_equal(burst->step, 0);
     assert_string_equal(rank->spans.at[1].type, "aten::mm");
     assert_string_equal(rank->spans.at[1].lane, "stream 7");
-    assert_int_equal(rank->calls.at[0].issue, 50000);
+    assert_int_equal(rank->calls.at[0].issue, -1); /* left over from the step before */
+    assert_int_equal(rank->calls.at[1].issue, 50000);
     assert_int_equal(rank->measures.totals.span, 72000);
     assert_int_equal(rank->measures.totals.communication, 30000);
     assert_int_equal(rank->measures.totals.exposed, 15000);

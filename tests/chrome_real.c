@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/reduce/reduce.h"
-#include "support/support.h"
+#include "tests/support/support.h"
 
 /* Nanoseconds over the whole capture. */
 static const struct {

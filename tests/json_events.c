@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "read/json/events.h"
-#include "support/support.h"
+#include "tests/support/support.h"
 
 static bl_status list_event(void *context, const bl_json_event *event)
 {

@@ -1,4 +1,4 @@
-#include "slices.h"
+#include "tests/support/slices.h"
 
 #include <string.h>
 

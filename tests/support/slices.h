@@ -2,7 +2,7 @@
 #ifndef BL_TESTS_SLICES_H
 #define BL_TESTS_SLICES_H
 
-#include "support.h"
+#include "tests/support/support.h"
 
 #define SLICE(category, name, pid, tid, ts, dur, args)                                             \
     "{'ph': 'X', 'cat': '" category "', 'name': '" name "', 'pid': " #pid ", 'tid': " #tid         \

@@ -53,8 +53,7 @@ static bl_status take_args(bl_capture *self, const bl_json_event *event, bl_slic
     if (kind == BL_SLICE_ISSUE)
         slice->waits_until = 0;
     self->from_kineto |= kind == BL_SLICE_KERNEL && slice->correlation != 0;
-    if (event->arg_count == 0 ||
-        (kind != BL_SLICE_ENQUEUE && kind != BL_SLICE_CALL && kind != BL_SLICE_DEVICE_CALL))
+    if (event->arg_count == 0 || !bl_label_of(self, slice)->communicates)
         return BL_OK;
     bl_details details;
     BL_TRY(bl_capture_details(self, event, &details));
@@ -71,6 +70,9 @@ static bl_status add_slice(bl_capture *self, const bl_json_event *event, bl_ns d
                          self->reading->options->iteration_marker, &slice.label));
     if (event->phase != 'B' && bl_label_of(self, &slice)->kind == BL_SLICE_IGNORED)
         return BL_OK;
+    /* A call timed by two clocks can come out negative, and its peers still need their match. */
+    if (duration < 0 && duration != BL_UNKNOWN && bl_label_of(self, &slice)->communicates)
+        duration = 0;
     if (event->phase != 'B' && (slice.begin == BL_UNKNOWN || duration < 0)) {
         self->untimed++;
         return BL_OK;

@@ -124,12 +124,23 @@ static bool is_on_device(const bl_capture *capture, const bl_slice *slice)
     return kind >= BL_SLICE_KERNEL && kind <= BL_SLICE_DEVICE_OTHER;
 }
 
+/* Calls that a stream runs before its first recorded launch were issued before the capture. */
+static void date_leftovers(bl_rank *rank, size_t first, const bl_slice *first_launch)
+{
+    if (rank->steps.count == 0 || first_launch->begin >= rank->steps.at[0].end)
+        return;
+    for (size_t i = first; i < rank->calls.count; i++)
+        rank->calls.at[i].issue = BL_MIN(rank->calls.at[i].begin, rank->steps.at[0].begin - 1);
+}
+
 static bl_status add_track(joiner *self, const bl_chrome_track *track, bl_name *first_device)
 {
     bl_capture *capture = self->capture;
     bl_names *names = capture->reading->names;
     const char *word = isdigit((unsigned char)*track->tid) ? "stream " : "";
     bl_name lane = NULL;
+    size_t first_call = capture->rank->calls.count;
+    bool launched = false;
     for (uint32_t i = track->first; i < track->past; i++) {
         const bl_slice *slice = &capture->slices.at[i];
         if (!is_on_device(capture, slice))
@@ -140,10 +151,14 @@ static bl_status add_track(joiner *self, const bl_chrome_track *track, bl_name *
                                ? bl_intern_format(names, "%s%s", word, track->tid)
                                : bl_intern_format(names, "device %s %s%s", track->pid, word,
                                                   track->tid));
+        const bl_slice *launch = launch_of(self, slice);
+        if (launch && !launched)
+            date_leftovers(capture->rank, first_call, launch);
+        launched |= launch != NULL;
         if (bl_label_of(capture, slice)->kind == BL_SLICE_DEVICE_CALL)
-            BL_TRY(add_call(self, slice, launch_of(self, slice)));
+            BL_TRY(add_call(self, slice, launch));
         else
-            BL_TRY(add_span(self, slice, launch_of(self, slice), lane));
+            BL_TRY(add_span(self, slice, launch, lane));
     }
     return BL_OK;
 }

@@ -119,6 +119,10 @@ static void classify(bl_label *label, const char *category)
         label->waits = strstr(label->name, "Synchronize") != NULL;
     else if (label->kind <= BL_SLICE_OPERATOR)
         classify_host(label);
+    label->communicates = label->kind == BL_SLICE_ENQUEUE || label->kind == BL_SLICE_CALL ||
+                          label->kind == BL_SLICE_DEVICE_CALL ||
+                          (label->category == UNKNOWN_CATEGORY &&
+                           bl_classify_operation(label->name).role == BL_OPERATION_CALL);
     if (strcmp(category, "Trace") == 0 && bl_starts_with(label->name, "PyTorch Profiler"))
         label->kind = BL_SLICE_IGNORED;
 }

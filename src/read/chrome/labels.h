@@ -28,9 +28,10 @@ typedef struct {
     bl_name name;
     bl_operation operation; /* of an operator or range, only the phase */
     bl_slice_kind kind;
-    int32_t step;   /* the number in a step's name, or BL_NONE */
-    bool waits;     /* its time is taken out of the operator around it */
-    bool is_marker; /* it begins an iteration, says the user */
+    int32_t step;      /* the number in a step's name, or BL_NONE */
+    bool waits;        /* its time is taken out of the operator around it */
+    bool communicates; /* its args may describe a message */
+    bool is_marker;    /* it begins an iteration, says the user */
     uint8_t category;
 } bl_label;
 

@@ -76,14 +76,18 @@ bl_status bl_capture_nest(bl_capture *capture)
     return BL_OK;
 }
 
-/* A thread that issues a communication and then starts nothing is waiting for it. */
-static bl_ns end_of_wait(const bl_capture *self, const bl_slice *wait, uint32_t past)
+/* A thread that issues a communication and then starts nothing is waiting for it. A short rest of
+ * the operator goes with the wait, lest it be a burst only on the rank that did not have to wait.
+ */
+static bl_ns end_of_wait(const bl_capture *self, const bl_slice *wait, uint32_t past, bl_ns end)
 {
     if (bl_label_of(self, wait)->kind != BL_SLICE_ISSUE || wait->waits_until == 0)
         return wait->end;
     bl_ns until = wait->waits_until;
     if (wait->past < past)
         until = BL_MIN(until, self->slices.at[wait->past].begin);
+    else if (end / 2 - until / 2 < until / 2 - wait->begin / 2)
+        until = end;
     return BL_MAX(until, wait->end);
 }
 
@@ -100,7 +104,7 @@ bl_status bl_own_time(const bl_capture *capture, bl_interval window, uint32_t fi
         if (slice->begin > window.begin)
             BL_NEED(
                 BL_PUSH(*pieces, (bl_interval){window.begin, BL_MIN(slice->begin, window.end)}));
-        bl_ns end = end_of_wait(capture, slice, past);
+        bl_ns end = end_of_wait(capture, slice, past, window.end);
         window.begin = BL_MAX(window.begin, end);
         i = slice->past;
     }

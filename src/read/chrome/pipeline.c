@@ -66,6 +66,7 @@ static bl_status deliver(const bl_capture *capture, bl_span_table *table, bl_ind
             continue;
         place.path = capture->path;
         place.cut_short = capture->rank->cut_short;
+        place.incomplete = capture->rank->incomplete;
         BL_NEED(bl_index_add(ranks, (uint64_t)place.rank, &number));
         BL_NEED(number < table->tracks.count || BL_PUSH(table->tracks, place));
         BL_TRY(add_rows(capture, track, table, &table->tracks.at[number]));

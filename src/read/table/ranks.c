@@ -187,6 +187,7 @@ static bl_status fill_rank(builder *self)
     rank->stage = track->stage;
     rank->host = track->host;
     rank->cut_short = track->cut_short;
+    rank->incomplete = track->incomplete;
     BL_NEED(rank->origin = bl_intern_text(self->table->reading->names, track->path));
     BL_EACH(const bl_group, group, track->groups)
         BL_NEED(BL_PUSH(rank->groups, *group));

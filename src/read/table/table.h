@@ -36,7 +36,7 @@ typedef struct {
     bl_name host;
     int32_t rank, stage, replica; /* or BL_NONE */
     bool stamped;                 /* false: the file has durations only, so each row begins at 0 */
-    bool megatron, cut_short;
+    bool megatron, cut_short, incomplete;
 } bl_track;
 
 typedef struct {
