@@ -22,6 +22,7 @@ include src/base/files.am
 include src/collection/files.am
 include src/model/files.am
 include src/read/files.am
+include src/read/otf2/files.am
 include src/read/table/files.am
 
 include src/analysis/files.am

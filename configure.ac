@@ -23,7 +23,7 @@ AC_ARG_WITH([otf2], [AS_HELP_STRING([--with-otf2], [read OTF2 archives (default:
             [], [with_otf2=check])
 have_otf2=no
 AS_IF([test "x$with_otf2" != xno],
-      [PKG_CHECK_MODULES([OTF2], [otf2], [have_otf2=yes],
+      [PKG_CHECK_MODULES([OTF2], [otf2 >= 3.0], [have_otf2=yes],
           [AS_IF([test "x$with_otf2" = xyes],
                  [AC_MSG_ERROR([OTF2 is missing; install libopen-trace-format2-dev])])])])
 AS_IF([test "x$have_otf2" = xyes], [AC_DEFINE([HAVE_OTF2], [1], [OTF2 archives can be read.])])

@@ -1,6 +1,7 @@
 #include "read/points.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -37,6 +38,38 @@ static bool is_title(const bl_csv_row *row)
            !looks_numeric(row->cells[0]);
 }
 
+/* A spreadsheet's "#DIV/0!" or "#N/A" is none. */
+static bool is_comment(const char *cell)
+{
+    return cell[0] == '#' && (!isupper((unsigned char)cell[1]) || !strpbrk(cell, "/!?"));
+}
+
+/* strtod's result for a plain decimal of up to 19 digits, but faster. Both operands of
+ * the division are exact, so rounding twice can only err on a tie, which is left to strtod. */
+static bool parse_plain(const char *text, double *value)
+{
+    bool negative = *text == '-';
+    const char *first = text + negative, *at = first, *point = NULL;
+    uint64_t digits = 0, divisor = 1;
+    for (; (*at >= '0' && *at <= '9') || (*at == '.' && !point); at++) {
+        if (digits >= UINT64_MAX / 10 || divisor > UINT64_MAX / 10)
+            return false;
+        if (*at == '.') {
+            point = at;
+            continue;
+        }
+        digits = digits * 10 + (uint64_t)(*at - '0');
+        divisor *= point ? 10 : 1;
+    }
+    if (LDBL_MANT_DIG < 64 || *at || at - first == (point != NULL))
+        return false;
+    long double quotient = (long double)digits / (long double)divisor;
+    double rounded = (double)quotient;
+    long double mirrored = quotient + (quotient - rounded);
+    *value = negative ? -rounded : rounded;
+    return quotient == rounded || (double)mirrored != mirrored;
+}
+
 /* Makes the words of a lone cell the row's cells, up to `room` of them. */
 static void split_at_spaces(bl_csv_row *row, char **words, size_t room)
 {
@@ -71,7 +104,7 @@ static bl_status take_point(void *context, bl_csv_row *whole_row)
     char *words[BL_MAX_DIMENSIONS + 2];
     while (!*row.cells[row.count - 1])
         row.count--;
-    if (row.cells[0][0] == '#' || (table->count == 0 && is_title(&row)))
+    if (is_comment(row.cells[0]) || (table->count == 0 && is_title(&row)))
         return BL_OK;
     if (row.count == 1 && strchr(row.cells[0], ' '))
         split_at_spaces(&row, words, BL_COUNT_OF(words));
@@ -85,8 +118,7 @@ static bl_status take_point(void *context, bl_csv_row *whole_row)
     BL_NEED(BL_RESERVE(table->coordinates, table->coordinates.count + width));
     for (size_t i = self->first_column; i < row.count; i++) {
         double *value = &table->coordinates.at[table->coordinates.count++];
-        if (!bl_parse_real(row.cells[i], value) &&
-            !bl_parse_real(bl_csv_number(&row, (int)i), value))
+        if (!parse_plain(row.cells[i], value) && !bl_parse_real(bl_csv_number(&row, (int)i), value))
             return BL_FAIL(self->error, BL_BAD_INPUT,
                            "%s:%" PRIu64 ": column %zu reads \"%.40s\"; write a finite number, "
                            "such as 1234.5",

@@ -27,6 +27,26 @@ static void points_as_people_save_them(void **state)
     }
 }
 
+static void numbers_are_rounded_as_by_strtod(void **state)
+{
+    (void)state;
+    bl_text text = {0};
+    uint64_t seed = 1;
+    bl_text_add(&text, "9007199254740993\n18446744073709551615\n0.00000000000000000001\n-.5\n");
+    for (int i = 0; i < 100000; i++)
+        bl_text_add(&text, "%.*f\n", i % 21, random_normal(&seed) * (i % 3 ? 1 : 1000));
+    bl_point_table table;
+    bl_error error;
+    const char *path = write_text(scratch_folder(), "p.csv", text.at);
+    assert_int_equal(bl_read_points(path, &table, &error), BL_OK);
+    assert_int_equal(table.count, 100004);
+    char *next = text.at;
+    BL_EACH(const double, value, table.coordinates)
+        assert_true(*value == strtod(next, &next));
+    free(table.coordinates.at);
+    free(text.at);
+}
+
 static void bad_points_name_their_place(void **state)
 {
     (void)state;
@@ -35,6 +55,7 @@ static void bad_points_name_their_place(void **state)
         {"1,2\n3\n", "p.csv:2: has 1 columns"},
         {"1,2\n3,x\n", "p.csv:2: column 2 reads \"x\""},
         {"nan,nan\n1,2\n", "p.csv:1: column 1"},
+        {"1,2\n#DIV/0!,2\n", "p.csv:2: column 1"},
         {"1,,3\n", "p.csv:1: column 2"},
         {"1,1e999\n", "finite"},
         {"1,2,3,4,5,6,7,8,9\n", "1 to 8 columns"},
@@ -100,6 +121,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(points_as_people_save_them),
+        cmocka_unit_test(numbers_are_rounded_as_by_strtod),
         cmocka_unit_test(bad_points_name_their_place),
         cmocka_unit_test(sequences_are_written_as_they_were_spelt),
         cmocka_unit_test(bad_sequences_name_their_place),

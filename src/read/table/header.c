@@ -6,7 +6,6 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "model/columns.h"
 #include "read/reader.h"
 
 /* Where a table has several names of one field, the first listed wins. */
@@ -154,13 +153,4 @@ bool bl_find_table_header(const char *text, bl_table_header *header)
         if (line_is_header(strsep(&rest, "\r\n"), header))
             return true;
     return false;
-}
-
-const char *bl_table_counter_name(const char *label)
-{
-    static const char *const instructions[] = {BL_INSTRUCTIONS, "PAPI_TOT_INS", "instr", NULL};
-    static const char *const cycles[] = {BL_CYCLES, "PAPI_TOT_CYC", "cpu_cycles", NULL};
-    if (place_in(instructions, label) >= 0)
-        return BL_INSTRUCTIONS;
-    return place_in(cycles, label) >= 0 ? BL_CYCLES : label;
 }

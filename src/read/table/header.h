@@ -44,7 +44,4 @@ bool bl_parse_table_header(char *const *cells, size_t count, bl_table_header *he
 /* The same for the first line of `text` that is one. */
 bool bl_find_table_header(const char *text, bl_table_header *header);
 
-/* BL_INSTRUCTIONS or BL_CYCLES for their usual names, otherwise `label`. */
-const char *bl_table_counter_name(const char *label);
-
 #endif

@@ -7,6 +7,7 @@
 #include "base/csv.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "read/counters.h"
 #include "read/table/header.h"
 #include "read/table/table.h"
 
@@ -164,13 +165,12 @@ static bl_status take_counter(file_reader *self, int column, uint32_t serial)
         return BL_OK;
     if (!bl_parse_real(text, &value)) {
         extra->misfit = extra->misfit ? extra->misfit : self->row->line;
-        return bl_table_counter_name(extra->label) == extra->label
+        return bl_counter_name(extra->label) == extra->label
                    ? BL_OK
                    : refuse_cell(self, column, "which is no plain number");
     }
     if (extra->counter < 0) {
-        bl_name name =
-            bl_intern_text(self->table->reading->names, bl_table_counter_name(extra->label));
+        bl_name name = bl_intern_text(self->table->reading->names, bl_counter_name(extra->label));
         bl_column *counter = name ? bl_columns_add(counters, name) : NULL;
         BL_NEED(counter);
         counter->label = extra->label;

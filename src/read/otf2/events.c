@@ -1,0 +1,279 @@
+#include "read/otf2/events.h"
+
+#include "read/otf2/thread.h"
+
+/* False past BL_TIME_LIMIT. */
+static bool to_nanoseconds(const bl_otf2_definitions *clock, OTF2_TimeStamp tick, bl_ns *time)
+{
+    bool early = tick < clock->first_tick;
+    uint64_t ticks = early ? clock->first_tick - tick : tick - clock->first_tick;
+    uint64_t seconds = ticks / clock->ticks_per_second, rest = ticks % clock->ticks_per_second;
+    if (seconds >= BL_TIME_LIMIT / 2000000000)
+        return false;
+    *time = (bl_ns)seconds * 1000000000 +
+            (bl_ns)((double)rest * 1e9 / (double)clock->ticks_per_second + 0.5);
+    *time = early ? -*time : *time;
+    return true;
+}
+
+/* Corrections between clocks can turn time back a little. */
+static bl_otf2_thread *advance(void *context, OTF2_TimeStamp tick)
+{
+    bl_otf2_thread *self = context;
+    bl_ns time = 0;
+    if (to_nanoseconds(self->definitions, tick, &time))
+        self->now = BL_MAX(self->now, time);
+    else
+        self->status = BL_DAMAGED;
+    return self;
+}
+
+/* Gives the open call its group, and stores the group's place in the rank's list. */
+static bl_status join_group(bl_otf2_thread *self, OTF2_CommRef id, uint32_t *number)
+{
+    bl_otf2_rank *owner = self->owner;
+    bl_rank *rank = self->rank;
+    bl_names *names = self->definitions->reading->names;
+    BL_NEED(bl_index_add(&owner->communicators, id, number));
+    if (*number >= rank->groups.count) {
+        const bl_otf2_communicator *known = BL_OTF2_FIND(self->definitions->communicators, id);
+        bl_group group = {known ? known->name : bl_intern_format(names, "communicator %u", id),
+                          known && known->group ? known->group->members : NULL};
+        if (known && known->group && known->group->is_self) {
+            group.name = bl_intern_format(names, "MPI_COMM_SELF of %d", rank->id);
+            BL_NEED(group.members = bl_intern_format(names, "%d", rank->id));
+        }
+        BL_NEED(group.name && BL_PUSH(rank->groups, group) && BL_PUSH(owner->collectives, 0));
+    }
+    self->call.group = rank->groups.at[*number].name;
+    return BL_OK;
+}
+
+static int32_t rank_in_world(const bl_otf2_thread *self, OTF2_CommRef id, uint32_t rank)
+{
+    const bl_otf2_communicator *known = BL_OTF2_FIND(self->definitions->communicators, id);
+    const bl_otf2_group *group = known ? known->group : NULL;
+    if (group && group->is_self)
+        return self->rank->id;
+    if (group && group->global_ranks)
+        return rank < self->definitions->world_size ? (int32_t)rank : BL_NONE;
+    return group && rank < group->count ? group->ranks[rank] : BL_NONE;
+}
+
+static int64_t bytes_of(uint64_t length)
+{
+    return (int64_t)BL_MIN(length, (uint64_t)BL_TIME_LIMIT);
+}
+
+/* A call that serves several partners has no one peer. */
+static bl_status add_message_end(bl_otf2_thread *self, uint32_t partner, bl_message_end end)
+{
+    bl_call *call = &self->call;
+    int32_t peer = rank_in_world(self, end.communicator, partner);
+    uint32_t number = 0;
+    BL_TRY(join_group(self, end.communicator, &number));
+    call->peer = self->partners++ == 0 || call->peer == peer ? peer : BL_NONE;
+    call->bytes = bytes_of((uint64_t)(BL_MAX(call->bytes, 0) + end.bytes));
+    end.sender = end.is_receive ? peer : self->rank->id;
+    end.receiver = end.is_receive ? self->rank->id : peer;
+    end.time = self->now;
+    if (peer != BL_NONE)
+        BL_NEED(BL_PUSH(*self->owner->ends, end));
+    return BL_OK;
+}
+
+static bl_status add_collective(bl_otf2_thread *self, OTF2_CommRef communicator, uint64_t bytes)
+{
+    uint32_t number = 0;
+    if (self->call_depth == 0 || self->call.kind != BL_CALL_COLLECTIVE)
+        return BL_OK;
+    BL_TRY(join_group(self, communicator, &number));
+    self->call.bytes = bytes_of(bytes);
+    if (!self->owner->paused)
+        self->call.sequence = self->owner->collectives.at[number]++;
+    return BL_OK;
+}
+
+static OTF2_CallbackCode outcome(bl_otf2_thread *self, bl_status status)
+{
+    self->status = self->status == BL_OK ? status : self->status;
+    return self->status == BL_OK ? OTF2_CALLBACK_SUCCESS : OTF2_CALLBACK_INTERRUPT;
+}
+
+/* The parameters that every event has. */
+#define UNUSED __attribute__((unused))
+#define EVENT                                                                                      \
+    OTF2_LocationRef location UNUSED, OTF2_TimeStamp tick, uint64_t position UNUSED,               \
+        void *context, OTF2_AttributeList *attributes UNUSED
+
+static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
+{
+    bl_otf2_thread *self = advance(context, tick);
+    const bl_otf2_region *region = BL_OTF2_FIND(self->definitions->regions, id);
+    return outcome(self, region ? bl_otf2_enter(self, region) : BL_DAMAGED);
+}
+
+static OTF2_CallbackCode on_leave(EVENT, OTF2_RegionRef id)
+{
+    bl_otf2_thread *self = advance(context, tick);
+    const bl_otf2_region *region = BL_OTF2_FIND(self->definitions->regions, id);
+    return outcome(self, region ? bl_otf2_leave(self, region) : BL_DAMAGED);
+}
+
+static OTF2_CallbackCode on_metric(EVENT, OTF2_MetricRef id, uint8_t count, const OTF2_Type *types,
+                                   const OTF2_MetricValue *values)
+{
+    bl_otf2_thread *self = advance(context, tick);
+    const bl_otf2_metric *metric = BL_OTF2_FIND(self->definitions->metrics, id);
+    for (uint8_t i = 0; metric && i < BL_MIN(count, metric->count); i++) {
+        double value = types[i] == OTF2_TYPE_DOUBLE  ? values[i].floating_point
+                       : types[i] == OTF2_TYPE_INT64 ? (double)values[i].signed_int
+                                                     : (double)values[i].unsigned_int;
+        outcome(self, bl_otf2_count(self, metric->members[i], value));
+    }
+    return outcome(self, BL_OK);
+}
+
+static OTF2_CallbackCode on_send(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag,
+                                 uint64_t length)
+{
+    bl_otf2_thread *self = advance(context, tick);
+    bl_message_end end = {
+        .communicator = communicator, .tag = tag, .posted = self->now, .bytes = bytes_of(length)};
+    return outcome(self, add_message_end(self, receiver, end));
+}
+
+static OTF2_CallbackCode on_isend(EVENT, uint32_t receiver, OTF2_CommRef communicator, uint32_t tag,
+                                  uint64_t length, uint64_t request UNUSED)
+{
+    return on_send(location, tick, position, context, attributes, receiver, communicator, tag,
+                   length);
+}
+
+static OTF2_CallbackCode on_posting(EVENT, uint64_t request)
+{
+    bl_otf2_thread *self = advance(context, tick);
+    uint32_t number = 0;
+    if (!BL_RESERVE(self->requests, self->requests.count + 1) ||
+        !bl_index_add(&self->requests.ids, request, &number))
+        return outcome(self, BL_NO_MEMORY);
+    self->requests.count = self->requests.ids.count;
+    self->requests.at[number] = self->now;
+    return outcome(self, BL_OK);
+}
+
+static OTF2_CallbackCode on_irecv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag,
+                                  uint64_t length, uint64_t request)
+{
+    bl_otf2_thread *self = advance(context, tick);
+    const bl_ns *posted = BL_OTF2_FIND(self->requests, request);
+    bl_message_end end = {.communicator = communicator,
+                          .tag = tag,
+                          .is_receive = true,
+                          .posted = posted ? *posted : self->now,
+                          .bytes = bytes_of(length)};
+    return outcome(self, add_message_end(self, sender, end));
+}
+
+static OTF2_CallbackCode on_recv(EVENT, uint32_t sender, OTF2_CommRef communicator, uint32_t tag,
+                                 uint64_t length)
+{
+    return on_irecv(location, tick, position, context, attributes, sender, communicator, tag,
+                    length, OTF2_UNDEFINED_UINT64);
+}
+
+static OTF2_CallbackCode on_collective(EVENT, OTF2_CollectiveOp operation UNUSED,
+                                       OTF2_CommRef communicator, uint32_t root UNUSED,
+                                       uint64_t sent, uint64_t received UNUSED)
+{
+    bl_otf2_thread *self = advance(context, tick);
+    return outcome(self, add_collective(self, communicator, sent));
+}
+
+static OTF2_CallbackCode on_fork(EVENT, OTF2_Paradigm model UNUSED, uint32_t threads UNUSED)
+{
+    return outcome(context, bl_otf2_cross_team(advance(context, tick), false));
+}
+
+static OTF2_CallbackCode on_join(EVENT, OTF2_Paradigm model UNUSED)
+{
+    return outcome(context, bl_otf2_cross_team(advance(context, tick), true));
+}
+
+static OTF2_CallbackCode on_team_begin(EVENT, OTF2_CommRef team UNUSED)
+{
+    return outcome(context, bl_otf2_cross_team(advance(context, tick), true));
+}
+
+static OTF2_CallbackCode on_team_end(EVENT, OTF2_CommRef team UNUSED)
+{
+    return outcome(context, bl_otf2_cross_team(advance(context, tick), false));
+}
+
+static OTF2_CallbackCode on_switch(EVENT, OTF2_MeasurementMode mode UNUSED)
+{
+    bl_otf2_pause(advance(context, tick));
+    return outcome(context, BL_OK);
+}
+
+static OTF2_CallbackCode on_flush(EVENT, OTF2_TimeStamp stop)
+{
+    bl_otf2_thread *self = advance(context, tick);
+    bl_ns end = 0;
+    if (!to_nanoseconds(self->definitions, stop, &end))
+        return outcome(self, BL_DAMAGED);
+    bl_otf2_flush(self, end);
+    return outcome(self, BL_OK);
+}
+
+static bool register_callbacks(OTF2_Reader *reader, OTF2_EvtReader *source, bl_otf2_thread *self)
+{
+    OTF2_EvtReaderCallbacks *callbacks = OTF2_EvtReaderCallbacks_New();
+    if (!callbacks)
+        return false;
+    OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
+    OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
+    OTF2_EvtReaderCallbacks_SetMetricCallback(callbacks, on_metric);
+    OTF2_EvtReaderCallbacks_SetMpiSendCallback(callbacks, on_send);
+    OTF2_EvtReaderCallbacks_SetMpiIsendCallback(callbacks, on_isend);
+    OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(callbacks, on_posting);
+    OTF2_EvtReaderCallbacks_SetMpiIrecvCallback(callbacks, on_irecv);
+    OTF2_EvtReaderCallbacks_SetMpiRecvCallback(callbacks, on_recv);
+    OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(callbacks, on_collective);
+    OTF2_EvtReaderCallbacks_SetThreadForkCallback(callbacks, on_fork);
+    OTF2_EvtReaderCallbacks_SetThreadJoinCallback(callbacks, on_join);
+    OTF2_EvtReaderCallbacks_SetThreadTeamBeginCallback(callbacks, on_team_begin);
+    OTF2_EvtReaderCallbacks_SetThreadTeamEndCallback(callbacks, on_team_end);
+    OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_switch);
+    OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_flush);
+    OTF2_ErrorCode code = OTF2_Reader_RegisterEvtCallbacks(reader, source, callbacks, self);
+    OTF2_EvtReaderCallbacks_Delete(callbacks);
+    return code == OTF2_SUCCESS;
+}
+
+bl_status bl_otf2_read_events(OTF2_Reader *reader, const bl_otf2_location *location,
+                              bl_otf2_rank *rank, uint64_t limit, uint64_t *count)
+{
+    bl_otf2_thread self = {.owner = rank,
+                           .definitions = rank->definitions,
+                           .location = location,
+                           .rank = rank->rank,
+                           .thread = rank->threads,
+                           .now = -BL_TIME_LIMIT,
+                           .call = bl_call_between(0, 0),
+                           .opened = BL_UNKNOWN,
+                           .flush_end = BL_UNKNOWN};
+    OTF2_EvtReader *source = OTF2_Reader_GetEvtReader(reader, location->id);
+    if (!source)
+        return BL_DAMAGED;
+    if (!register_callbacks(reader, source, &self))
+        self.status = BL_NO_MEMORY;
+    else if (OTF2_Reader_ReadLocalEvents(reader, source, limit, count) != OTF2_SUCCESS)
+        outcome(&self, BL_DAMAGED);
+    OTF2_Reader_CloseEvtReader(reader, source);
+    bl_otf2_finish(&self);
+    free(self.stack.at);
+    BL_OTF2_RELEASE(self.gauges);
+    BL_OTF2_RELEASE(self.requests);
+    return self.status;
+}

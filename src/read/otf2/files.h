@@ -1,0 +1,20 @@
+/* Whether the files of an OTF2 archive are whole. The library does not notice a file that is cut
+ * short: it goes on into whatever its buffer held before. */
+#ifndef BL_READ_OTF2_FILES_H
+#define BL_READ_OTF2_FILES_H
+
+#include <stdint.h>
+
+typedef enum {
+    BL_OTF2_WHOLE,
+    BL_OTF2_CUT,
+    BL_OTF2_MISSING /* or unreadable */
+} bl_otf2_file_state;
+
+/* For a file of definitions or events. */
+bl_otf2_file_state bl_otf2_check_file(const char *path);
+
+/* How many events the whole chunks of a cut file hold. */
+uint64_t bl_otf2_safe_events(const char *path, uint64_t chunk_size);
+
+#endif

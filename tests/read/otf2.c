@@ -1,0 +1,355 @@
+/* OTF2 archives that the tests write with the OTF2 library. */
+#include <otf2/otf2.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "tests/support/support.h"
+
+/* The ids of regions are those of their names. */
+enum {
+    INIT,
+    FINALIZE,
+    ALLREDUCE,
+    SEND,
+    WAITALL,
+    COMM_RANK,
+    SOLVE,
+    TEAM_BARRIER,
+    KERNEL,
+    REGIONS,
+    NODE = REGIONS,
+    HOST,
+    WORLD,
+    INSTRUCTIONS,
+    STRINGS
+};
+
+static const char *const strings[STRINGS] = {
+    "MPI_Init",      "MPI_Finalize",   "MPI_Allreduce", "MPI_Send", "MPI_Waitall",
+    "MPI_Comm_rank", "solve",          "!$omp barrier", "saxpy",    "node",
+    "n07",           "MPI_COMM_WORLD", "PAPI_TOT_INS"};
+
+/* Rank 0 is location 70, rank 1 location 30; the worker and the stream belong to rank 0. */
+enum {
+    RANK_0,
+    RANK_1,
+    WORKER,
+    STREAM,
+    LOCATIONS
+};
+static const uint64_t location_ids[LOCATIONS] = {70, 30, 5, 99};
+
+enum {
+    IN_WORLD,
+    IN_REVERSE
+}; /* communicators */
+
+#define CHUNK ((size_t)256 << 10)
+
+typedef struct {
+    const char *folder;
+    OTF2_Archive *archive;
+    OTF2_EvtWriter *at[LOCATIONS];
+} fixture;
+
+static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
+                                   void *caller, bool last)
+{
+    (void)context, (void)type, (void)location, (void)caller, (void)last;
+    return OTF2_FLUSH;
+}
+
+static fixture start(void)
+{
+    static const OTF2_FlushCallbacks flush = {always_flush, NULL};
+    fixture self = {.folder = scratch_folder()};
+    self.archive = OTF2_Archive_Open(self.folder, "t", OTF2_FILEMODE_WRITE, CHUNK, CHUNK,
+                                     OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    assert_non_null(self.archive);
+    OTF2_Archive_SetFlushCallbacks(self.archive, &flush, NULL);
+    OTF2_Archive_SetSerialCollectiveCallbacks(self.archive);
+    OTF2_Archive_OpenEvtFiles(self.archive);
+    for (int i = 0; i < LOCATIONS; i++)
+        self.at[i] = OTF2_Archive_GetEvtWriter(self.archive, location_ids[i]);
+    return self;
+}
+
+static void define_program(OTF2_GlobalDefWriter *out)
+{
+    for (uint32_t i = 0; i < STRINGS; i++)
+        OTF2_GlobalDefWriter_WriteString(out, i, strings[i]);
+    for (uint32_t i = 0; i < REGIONS; i++)
+        OTF2_GlobalDefWriter_WriteRegion(
+            out, i, i, i, i,
+            i == TEAM_BARRIER ? OTF2_REGION_ROLE_BARRIER : OTF2_REGION_ROLE_FUNCTION,
+            i < SOLVE ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER, 0, i, 0, 0);
+    OTF2_GlobalDefWriter_WriteMetricMember(out, 0, INSTRUCTIONS, INSTRUCTIONS,
+                                           OTF2_METRIC_TYPE_PAPI, OTF2_METRIC_ACCUMULATED_START,
+                                           OTF2_TYPE_UINT64, OTF2_BASE_DECIMAL, 0, INSTRUCTIONS);
+    OTF2_GlobalDefWriter_WriteMetricClass(out, 0, 1, (uint32_t[]){0},
+                                          OTF2_METRIC_SYNCHRONOUS_STRICT, OTF2_RECORDER_KIND_CPU);
+    OTF2_GlobalDefWriter_WriteGroup(out, 2, WORLD, OTF2_GROUP_TYPE_COMM_LOCATIONS,
+                                    OTF2_PARADIGM_MPI, 0, 2, location_ids);
+    for (uint32_t i = IN_WORLD; i <= IN_REVERSE; i++) {
+        OTF2_GlobalDefWriter_WriteGroup(out, i, WORLD, OTF2_GROUP_TYPE_COMM_GROUP,
+                                        OTF2_PARADIGM_MPI, 0, 2, (uint64_t[]){i, 1 - i});
+        OTF2_GlobalDefWriter_WriteComm(out, i, i == IN_WORLD ? WORLD : NODE, i, OTF2_UNDEFINED_COMM,
+                                       0);
+    }
+}
+
+/* A tick is a microsecond. */
+static const char *finish(fixture *self)
+{
+    OTF2_GlobalDefWriter *out = OTF2_Archive_GetGlobalDefWriter(self->archive);
+    OTF2_GlobalDefWriter_WriteClockProperties(out, 1000000, 0, 0, OTF2_UNDEFINED_TIMESTAMP);
+    define_program(out);
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 0, HOST, NODE, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+    for (uint32_t i = 0; i < 3; i++)
+        OTF2_GlobalDefWriter_WriteLocationGroup(out, i, NODE,
+                                                i < 2 ? OTF2_LOCATION_GROUP_TYPE_PROCESS
+                                                      : OTF2_LOCATION_GROUP_TYPE_ACCELERATOR,
+                                                0, i < 2 ? OTF2_UNDEFINED_LOCATION_GROUP : 1);
+    for (int i = 0; i < LOCATIONS; i++) {
+        uint64_t events = 0;
+        OTF2_EvtWriter_GetNumberOfEvents(self->at[i], &events);
+        OTF2_Archive_CloseEvtWriter(self->archive, self->at[i]);
+        OTF2_GlobalDefWriter_WriteLocation(out, location_ids[i], NODE,
+                                           i == STREAM ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM
+                                                       : OTF2_LOCATION_TYPE_CPU_THREAD,
+                                           events, i == STREAM ? 2 : i != RANK_1);
+    }
+    OTF2_Archive_CloseEvtFiles(self->archive);
+    assert_int_equal(OTF2_Archive_Close(self->archive), OTF2_SUCCESS);
+    return self->folder;
+}
+
+/* Three instructions a tick. */
+static void count(OTF2_EvtWriter *out, uint64_t tick)
+{
+    OTF2_EvtWriter_Metric(out, NULL, tick, 0, 1, (OTF2_Type[]){OTF2_TYPE_UINT64},
+                          &(OTF2_MetricValue){.unsigned_int = 3 * tick});
+}
+
+static void visit(OTF2_EvtWriter *out, uint32_t region, uint64_t begin, uint64_t end)
+{
+    count(out, begin);
+    OTF2_EvtWriter_Enter(out, NULL, begin, region);
+    if (region == ALLREDUCE)
+        OTF2_EvtWriter_MpiCollectiveEnd(out, NULL, end, OTF2_COLLECTIVE_OP_ALLREDUCE, IN_WORLD, 0,
+                                        8, 8);
+    count(out, end);
+    OTF2_EvtWriter_Leave(out, NULL, end, region);
+}
+
+typedef struct {
+    bl_ns begin, end; /* ticks */
+    int thread, flags;
+} wanted_burst;
+
+static void check_bursts(const bl_rank *rank, const wanted_burst *wanted, size_t total)
+{
+    assert_int_equal(rank->bursts.count, total);
+    for (size_t i = 0; i < total; i++) {
+        const bl_burst *burst = &rank->bursts.at[i];
+        wanted_burst found = {burst->begin / 1000, burst->end / 1000, burst->thread, burst->flags};
+        assert_memory_equal(&found, &wanted[i], sizeof found);
+    }
+}
+
+static void bursts_lie_between_calls(void **state)
+{
+    (void)state;
+    fixture trace = start();
+    OTF2_EvtWriter *out = trace.at[RANK_0];
+    visit(out, COMM_RANK, 1, 2);
+    visit(out, INIT, 5, 10);
+    visit(out, SOLVE, 12, 18);
+    visit(out, ALLREDUCE, 20, 30);
+    OTF2_EvtWriter_BufferFlush(out, NULL, 30, 38);
+    visit(out, ALLREDUCE, 40, 50);
+    OTF2_EvtWriter_MeasurementOnOff(out, NULL, 52, OTF2_MEASUREMENT_OFF);
+    OTF2_EvtWriter_MeasurementOnOff(out, NULL, 58, OTF2_MEASUREMENT_ON);
+    visit(out, ALLREDUCE, 60, 70);
+    visit(out, FINALIZE, 80, 90);
+    visit(out, COMM_RANK, 95, 96);
+    visit(trace.at[STREAM], KERNEL, 14, 17);
+    bl_run run = must_read(finish(&trace));
+
+    const bl_rank *rank = run.ranks.at[0];
+    const wanted_burst wanted[] = {{2, 5, 0, BL_BURST_COUNTED_OUT},
+                                   {10, 20, 0, BL_BURST_AT_COLLECTIVE},
+                                   {30, 40, 0, BL_BURST_AT_COLLECTIVE | BL_BURST_COUNTED_OUT},
+                                   {70, 80, 0, 0},
+                                   {90, 95, 0, BL_BURST_COUNTED_OUT}};
+    check_bursts(rank, wanted, BL_COUNT_OF(wanted));
+    assert_near(bl_column_get(bl_columns_find(&rank->counters, BL_INSTRUCTIONS), 1), 30, 0);
+    assert_string_equal(rank->host, "n07");
+    assert_int_equal(rank->world_size, 2);
+    assert_int_equal(rank->calls.count, 3);
+    assert_string_equal(rank->calls.at[1].group, "MPI_COMM_WORLD");
+    assert_int_equal(rank->calls.at[1].bytes, 8);
+    assert_int_equal(rank->calls.at[1].sequence, 1);
+    assert_true(rank->calls.at[2].sequence == BL_UNKNOWN);
+    assert_string_equal(rank->groups.at[0].members, "0-1");
+    assert_int_equal(rank->spans.count, 1);
+    assert_true(rank->spans.at[0].on_device && rank->spans.at[0].end == 17000);
+    assert_int_equal(run.notices.count, 0);
+    bl_run_free(&run);
+}
+
+static void messages_go_to_receives_in_the_order_of_posting(void **state)
+{
+    (void)state;
+    fixture trace = start();
+    OTF2_EvtWriter *sender = trace.at[RANK_0], *receiver = trace.at[RANK_1];
+    for (uint64_t i = 1; i <= 2; i++) {
+        OTF2_EvtWriter_Enter(sender, NULL, 10 * i, SEND);
+        OTF2_EvtWriter_MpiSend(sender, NULL, 10 * i, 0, IN_REVERSE, 7, 100 * i);
+        OTF2_EvtWriter_Leave(sender, NULL, 10 * i + 1, SEND);
+        OTF2_EvtWriter_MpiIrecvRequest(receiver, NULL, i, i);
+    }
+    OTF2_EvtWriter_Enter(receiver, NULL, 5, WAITALL);
+    OTF2_EvtWriter_MpiIrecv(receiver, NULL, 30, 1, IN_REVERSE, 7, 200, 2);
+    OTF2_EvtWriter_MpiIrecv(receiver, NULL, 40, 1, IN_REVERSE, 7, 100, 1);
+    OTF2_EvtWriter_Leave(receiver, NULL, 41, WAITALL);
+    bl_run run = must_read(finish(&trace));
+
+    const bl_rank *rank = run.ranks.at[0];
+    assert_int_equal(rank->calls.at[0].kind, BL_CALL_SEND);
+    assert_int_equal(rank->calls.at[0].peer, 1);
+    assert_int_equal(rank->messages.count, 2);
+    assert_memory_equal(rank->messages.at, (&(bl_message){10000, 40000, 100, 1, 7}),
+                        sizeof(bl_message));
+    assert_int_equal(run.ranks.at[1]->calls.at[0].bytes, 300);
+    bl_run_free(&run);
+}
+
+static void workers_compute_within_teams(void **state)
+{
+    (void)state;
+    fixture trace = start();
+    visit(trace.at[RANK_0], INIT, 0, 10);
+    OTF2_EvtWriter_ThreadFork(trace.at[RANK_0], NULL, 20, OTF2_PARADIGM_OPENMP, 2);
+    for (int i = RANK_0; i <= WORKER; i += WORKER) {
+        OTF2_EvtWriter_ThreadTeamBegin(trace.at[i], NULL, 22, 9);
+        count(trace.at[i], 23);
+        visit(trace.at[i], TEAM_BARRIER, 60 + i, 70);
+        OTF2_EvtWriter_ThreadTeamEnd(trace.at[i], NULL, 71, 9);
+    }
+    OTF2_EvtWriter_ThreadJoin(trace.at[RANK_0], NULL, 75, OTF2_PARADIGM_OPENMP);
+    visit(trace.at[RANK_0], FINALIZE, 80, 90);
+    bl_run run = must_read(finish(&trace));
+
+    const wanted_burst wanted[] = {{10, 20, 0, 0}, {22, 60, 0, 0}, {70, 71, 0, 0},
+                                   {75, 80, 0, 0}, {22, 62, 1, 0}, {70, 71, 1, 0}};
+    check_bursts(run.ranks.at[0], wanted, BL_COUNT_OF(wanted));
+    const bl_column *instructions = run.ranks.at[0]->counters.at;
+    assert_true(isnan(bl_column_get(instructions, 0)));
+    assert_near(bl_column_get(instructions, 4), 3 * (62 - 23), 0);
+    bl_run_free(&run);
+}
+
+static const char *write_loop(uint64_t iterations)
+{
+    fixture trace = start();
+    for (int rank = RANK_0; rank <= RANK_1; rank++) {
+        for (uint64_t i = 0; i < iterations; i++) {
+            visit(trace.at[rank], SOLVE, 100 * i, 100 * i + 80);
+            visit(trace.at[rank], ALLREDUCE, 100 * i + 85, 100 * i + 95);
+        }
+    }
+    return finish(&trace);
+}
+
+static void a_region_marks_iterations(void **state)
+{
+    (void)state;
+    const char *folder = write_loop(4), *markers[] = {"solve", "MPI_Allreduce", "absent"};
+    for (size_t i = 0; i < BL_COUNT_OF(markers); i++) {
+        bl_run run = {0};
+        bl_error error;
+        bl_read_options options = {.threads = 1, .iteration_marker = markers[i]};
+        assert_int_equal(try_read(folder, &options, &run, &error), i < 2 ? BL_OK : BL_BAD_INPUT);
+        if (i < 2) {
+            const bl_rank *rank = run.ranks.at[1];
+            assert_int_equal(rank->steps.count, 4 - i);
+            assert_int_equal(rank->steps.at[1].begin, i == 0 ? 100000 : 185000);
+            assert_int_equal(rank->steps.at[1].end - rank->steps.at[1].begin, 100000);
+        } else {
+            assert_contains(error.message, "\"absent\"");
+        }
+        bl_run_free(&run);
+    }
+}
+
+/* A negative size removes the file. */
+static void cut_file(const char *folder, const char *name, off_t size)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    assert_int_equal(size < 0 ? unlink(path) : truncate(path, size), 0);
+}
+
+static void cut_events_give_their_whole_chunks(void **state)
+{
+    (void)state;
+    const char *folder = write_loop(8000);
+    const off_t sizes[] = {2 * CHUNK + 999, 2 * CHUNK, CHUNK + 1, 500, -1};
+    for (size_t i = 0; i < BL_COUNT_OF(sizes); i++) {
+        cut_file(folder, "t/30.evt", sizes[i]);
+        bl_run run = must_read(folder);
+        const bl_rank *whole = run.ranks.at[0], *cut = run.ranks.at[1];
+        assert_int_equal(count_notices(&run, true, "t/30.evt"), 1);
+        assert_true(cut->cut_short && !whole->cut_short);
+        assert_int_equal(whole->bursts.count, 7999);
+        assert_int_equal(cut->bursts.count > 1000, sizes[i] >= (off_t)CHUNK);
+        assert_int_equal(cut->incomplete, cut->bursts.count == 0);
+        BL_EACH(const bl_burst, burst, cut->bursts)
+            assert_int_equal(burst->busy, 90000);
+        bl_run_free(&run);
+    }
+}
+
+static void broken_archives_are_refused_in_silence(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name;
+        off_t size;
+        const char *message;
+    } cases[] = {{"t.def", -1, "t.def: is missing"},
+                 {"t.def", 100, "t.def: is cut short"},
+                 {"t.otf2", 9, "t.otf2: is damaged"}};
+    for (size_t i = 0; i < BL_COUNT_OF(cases); i++) {
+        const char *folder = write_loop(2);
+        cut_file(folder, cases[i].name, cases[i].size);
+        FILE *printed = tmpfile();
+        assert_non_null(printed);
+        int former = dup(STDERR_FILENO);
+        dup2(fileno(printed), STDERR_FILENO);
+        bl_run run = {0};
+        bl_error error;
+        bl_status status = try_read(folder, NULL, &run, &error);
+        dup2(former, STDERR_FILENO);
+        close(former);
+        assert_int_equal(lseek(fileno(printed), 0, SEEK_END), 0);
+        fclose(printed);
+        assert_int_equal(status, BL_BAD_INPUT);
+        assert_contains(error.message, cases[i].message);
+        bl_run_free(&run);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bursts_lie_between_calls),
+        cmocka_unit_test(messages_go_to_receives_in_the_order_of_posting),
+        cmocka_unit_test(workers_compute_within_teams),
+        cmocka_unit_test(a_region_marks_iterations),
+        cmocka_unit_test(cut_events_give_their_whole_chunks),
+        cmocka_unit_test(broken_archives_are_refused_in_silence),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
