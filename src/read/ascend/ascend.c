@@ -164,6 +164,8 @@ static bl_status read_device(device_reading *self, const bl_ascend_files *files)
     if (!has_operators(capture))
         BL_TRY(read_each(self, BL_ASCEND_OP_STATISTIC, bl_capture_read_op_statistic));
     BL_TRY(bl_capture_finish(capture));
+    BL_TRY(bl_ascend_note_partial_calls(capture->reading, capture->rank->origin,
+                                        capture->calls_left_out));
     BL_TRY(bl_ascend_read_side_files(capture->reading, self->plain_files.at,
                                      self->plain_files.count, capture->device, capture->rank));
     return capture->elapsed > 0 ? add_elapsed(capture) : BL_OK;
@@ -235,8 +237,9 @@ static bl_status read_devices(bl_reading *reading, bl_ascend_files *files, bl_de
         return BL_OK;
     bl_name origin = name_origin(reading);
     BL_NEED(origin);
-    return bl_ascend_refuse(reading, origin,
-                            "holds no exported measurements; msprof --export=on writes them");
+    bl_status status = bl_ascend_refuse(
+        reading, origin, "holds no exported measurements; msprof --export=on writes them");
+    return devices->count > 0 ? BL_DAMAGED : status; /* without a device, no rank is lost */
 }
 
 static bl_status read_capture(bl_reading *reading)

@@ -1,4 +1,4 @@
-/* Makes one list of communications, and one of links, from the several that a capture holds. */
+/* Makes one list of communications from the several that a capture holds. */
 #include <string.h>
 
 #include "base/text.h"
@@ -43,14 +43,6 @@ static bl_name group_of_tag(const bl_capture *capture, const char *tag)
     return count == 1 ? found : bl_intern(capture->reading->names, tag, TAG_DIGITS);
 }
 
-static const bl_hccl_group *find_group(const bl_capture *capture, bl_name name)
-{
-    BL_EACH(const bl_hccl_group, group, capture->groups)
-        if (group->name == name)
-            return group;
-    return NULL;
-}
-
 static bl_status complete_call(const bl_capture *capture, bl_hccl_call *next)
 {
     bl_call *call = &next->call;
@@ -59,7 +51,7 @@ static bl_status complete_call(const bl_capture *capture, bl_hccl_call *next)
         BL_NEED(call->group = group_of_tag(capture, tag));
     if (tag && call->kind == BL_CALL_COLLECTIVE)
         call->sequence = sequence_of(tag);
-    const bl_hccl_group *group = find_group(capture, call->group);
+    const bl_hccl_group *group = bl_capture_group(capture, call->group);
     if (call->kind != BL_CALL_COLLECTIVE && group && group->members.count == 2)
         call->peer = group->members.at[group->members.at[0] == capture->rank->id];
     return BL_OK;
@@ -157,11 +149,10 @@ bl_status bl_capture_settle_calls(bl_capture *capture)
             BL_TRY(borrow_details(calls, lists[i]));
     if (add_up(rank, &capture->summarised_calls))
         BL_TRY(sum_waits(capture));
-    if (calls == &capture->summarised_calls && !add_up(rank, calls))
-        return bl_note(capture->reading,
-                       "%s: only some of a rank's communications are listed, so the profiler's "
-                       "sums are used instead",
-                       rank->origin);
+    capture->calls_left_out =
+        calls == &capture->summarised_calls && calls->count > 0 && !add_up(rank, calls);
+    if (capture->calls_left_out)
+        return BL_OK;
     BL_EACH(bl_hccl_call, next, *calls) {
         BL_TRY(complete_call(capture, next));
         BL_NEED(BL_PUSH(rank->calls, next->call));
@@ -169,41 +160,11 @@ bl_status bl_capture_settle_calls(bl_capture *capture)
     return BL_OK;
 }
 
-/* Among the groups of unknown members in which this rank has its own number, the one that reaches
- * the highest number is taken for the whole job. */
-static const bl_hccl_link *find_widest(const bl_capture *capture, int32_t own)
+bl_status bl_ascend_note_partial_calls(bl_reading *reading, const char *path, bool left_out)
 {
-    const bl_hccl_link *widest = NULL;
-    BL_EACH(const bl_hccl_link, next, capture->links)
-        if (next->link.source == own && !find_group(capture, next->group) &&
-            (!widest || next->link.destination > widest->link.destination))
-            widest = next;
-    return widest;
-}
-
-bl_status bl_capture_settle_links(bl_capture *capture)
-{
-    bl_rank *rank = capture->rank;
-    int32_t own = rank->id != BL_NONE ? rank->id : capture->device;
-    const bl_hccl_link *widest = find_widest(capture, own);
-    size_t unplaced = 0;
-    BL_EACH(const bl_hccl_link, next, capture->links) {
-        bl_link link = next->link;
-        const bl_hccl_group *group = find_group(capture, next->group);
-        if (group && (size_t)BL_MAX(link.source, link.destination) < group->members.count) {
-            link.source = group->members.at[link.source];
-            link.destination = group->members.at[link.destination];
-        } else if (!capture->links_global && !(widest && next->group == widest->group &&
-                                               (link.source == own || link.destination == own))) {
-            unplaced++;
-            continue;
-        }
-        BL_NEED(BL_PUSH(rank->links, link));
-    }
-    if (unplaced == 0)
+    if (!left_out)
         return BL_OK;
-    return bl_note(capture->reading,
-                   "%s: %zu link%s left out, since no profiler_metadata.json gives the ranks of "
-                   "their groups",
-                   rank->origin, unplaced, unplaced == 1 ? " is" : "s are");
+    return bl_note(
+        reading, "%s: only some communications are listed, so the profiler's sums are used instead",
+        path);
 }

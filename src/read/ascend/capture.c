@@ -105,6 +105,14 @@ bl_times *bl_capture_times(bl_capture *capture, int32_t iteration)
     return &rank->reported_times.at[number];
 }
 
+const bl_hccl_group *bl_capture_group(const bl_capture *capture, bl_name name)
+{
+    BL_EACH(const bl_hccl_group, group, capture->groups)
+        if (group->name == name)
+            return group;
+    return NULL;
+}
+
 bl_status bl_capture_add_link(bl_capture *capture, bl_name group, bl_link link)
 {
     if (link.source == BL_NONE || link.destination == BL_NONE || link.source == link.destination ||

@@ -63,7 +63,8 @@ typedef struct {
     bl_index reported_numbers, sampled_cores;
     bool framework_steps; /* tasks are numbered by training step, not by run of a graph */
     bool tasks_damaged;
-    bl_ns elapsed; /* of the whole collection, where a database says; else 0 */
+    bool calls_left_out; /* too few were listed to stand for the profiler's sums */
+    bl_ns elapsed;       /* of the whole collection, where a database says; else 0 */
 } bl_capture;
 
 #define BL_DEVICE_LIMIT 256 /* in one capture */
@@ -97,6 +98,9 @@ int32_t bl_ascend_last_number(const char *text);
 
 /* The capture's entry for an iteration, added when new. NULL: no memory. */
 bl_times *bl_capture_times(bl_capture *capture, int32_t iteration);
+
+/* The group of this name, if its members are known; else NULL. */
+const bl_hccl_group *bl_capture_group(const bl_capture *capture, bl_name name);
 
 /* Adds up the traffic of a link. Copies within one device are left out. */
 BL_MUST_CHECK bl_status bl_capture_add_link(bl_capture *capture, bl_name group, bl_link link);
@@ -180,10 +184,14 @@ BL_MUST_CHECK bl_status bl_capture_read_timeline(bl_capture *capture, const bl_a
 BL_MUST_CHECK bl_status bl_capture_read_database(bl_capture *capture, const bl_ascend_file *file,
                                                  bool take_events);
 
-/* finish.c, calls.c */
+/* finish.c, calls.c, links.c */
 
 /* Fills the rank's steps, calls, links and groups. Call it once, after all files are read. */
 BL_MUST_CHECK bl_status bl_capture_finish(bl_capture *capture);
+
+/* Notes that calls were left out, if they were. */
+BL_MUST_CHECK bl_status bl_ascend_note_partial_calls(bl_reading *reading, const char *path,
+                                                     bool left_out);
 
 /* Parts of bl_capture_finish. */
 BL_MUST_CHECK bl_status bl_capture_settle_calls(bl_capture *capture);

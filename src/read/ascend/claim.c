@@ -10,8 +10,9 @@
 typedef struct {
     bl_file *file;
     bl_ascend_file described;
-    size_t root;    /* the length of the capture's folder within the path */
-    bool in_export; /* the profiler made the folder, so all that it holds is the capture's */
+    size_t root;       /* the length of the capture's folder within the path */
+    bool of_mindspore; /* its PROF folder lies among MindSpore's own files */
+    bool in_export;    /* the profiler made the folder, so all that it holds is the capture's */
 } member;
 
 typedef struct {
@@ -112,9 +113,8 @@ static void join_nested(const claiming *self, member *nested)
     if (!is_prof_folder(root))
         return;
     uint64_t parent = bl_hash_bytes(path, root.parent);
-    if (bl_index_find(&self->mindspore_roots, parent) != BL_ABSENT)
-        nested->file->claimed = true;
-    else if (bl_index_find(&self->framework_roots, parent) != BL_ABSENT)
+    nested->of_mindspore = bl_index_find(&self->mindspore_roots, parent) != BL_ABSENT;
+    if (!nested->of_mindspore && bl_index_find(&self->framework_roots, parent) != BL_ABSENT)
         nested->root = root.parent;
 }
 
@@ -135,8 +135,8 @@ static int by_root_then_path(const void *left, const void *right)
 static bool proves_capture(const member *self)
 {
     const char *head = self->file->head;
-    if (self->file->claimed)
-        return false;
+    if (self->of_mindspore) /* MindSpore's files have more, unless operators were exported */
+        return self->described.kind == BL_ASCEND_OP_SUMMARY;
     if (!bl_ascend_is_named(&self->described))
         return bl_ascend_is_side_file(self->file) &&
                (self->in_export || strstr(head, "\"DeviceInfo\"") || strstr(head, "\"jobInfo\""));
@@ -171,18 +171,25 @@ static bool is_of_another_rank(const member *self, const member **first_database
     return file->number != (*first_database)->described.number;
 }
 
+/* A table under another name is a capture by itself. */
+static bl_status claim_renamed(claiming *self, const member *members, size_t count)
+{
+    for (const member *next = members; next < members + count; next++) {
+        if (next->of_mindspore)
+            next->file->claimed = true;
+        else if (next->described.kind != BL_ASCEND_OTHER && !bl_ascend_is_named(&next->described))
+            BL_TRY(bl_source_start(self->sources, next->file));
+    }
+    return BL_OK;
+}
+
 static bl_status claim_folder(claiming *self, const member *members, size_t count)
 {
     size_t proof = 0, source = self->sources->count;
     while (proof < count && !proves_capture(&members[proof]))
         proof++;
-    if (proof == count) { /* a table under another name is a capture by itself */
-        for (const member *next = members; next < members + count; next++)
-            if (!next->file->claimed && next->described.kind != BL_ASCEND_OTHER &&
-                !bl_ascend_is_named(&next->described))
-                BL_TRY(bl_source_start(self->sources, next->file));
-        return BL_OK;
-    }
+    if (proof == count)
+        return claim_renamed(self, members, count);
     const member *first_database = NULL;
     is_of_another_rank(&members[proof], &first_database);
     BL_TRY(bl_source_start(self->sources, members[proof].file));

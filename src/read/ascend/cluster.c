@@ -111,12 +111,14 @@ static bl_status read_ranks(bl_reading *reading, bl_cluster_summary *cluster)
         return bl_ascend_refuse(reading, path, "names no rank");
     if (parts[DATABASE])
         BL_TRY(read_hosts(&summary, parts[DATABASE]));
+    bool calls_left_out = false;
     BL_EACH(bl_capture, capture, cluster->captures) {
         BL_NEED(capture->rank->origin = bl_intern_text(reading->names, path));
         BL_TRY(bl_capture_finish(capture));
         BL_TRY(bl_capture_deliver(capture));
+        calls_left_out |= capture->calls_left_out;
     }
-    return BL_OK;
+    return bl_ascend_note_partial_calls(reading, path, calls_left_out);
 }
 
 static bl_status read_cluster(bl_reading *reading)

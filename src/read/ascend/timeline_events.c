@@ -158,7 +158,7 @@ static bl_status take_slice(bl_timeline *self, const bl_json_event *event)
                       .duration = event->duration,
                       .type = bl_json_arg(event, "Task Type"),
                       .model = self->file->model,
-                      .iteration = self->file->iteration};
+                      .iteration = self->file->model == BL_NONE ? BL_NONE : self->file->iteration};
     BL_TRY(find_thread(self, event, &slice.track));
     bool kept = slice.type                       ? describe_task(self, event, &slice)
                 : bl_json_arg(event, "src rank") ? describe_transfer(event, &slice)
