@@ -124,6 +124,9 @@ static const char closure[] = EVENTS("",
     OP("aten::mm", 1, 9) BACKWARD(9, 10, 20) OP("aten::mm", 30, 8) BACKWARD(9, 40, 21)
     OP("aten::add_", 70, 3));
 
+static const char call_on_main_thread[] = EVENTS("",
+    BACKWARD(9, 0, 10) GLOO(9, 9, 50) BACKWARD(9, 12, 20) BACKWARD(9, 33, 5));
+
 static const char overlaps[] = EVENTS("",
     KERNEL("a", 7, 3, 3.776, 1) KERNEL("b", 7, 5, 2, 2)
     KERNEL("absurd", 7, 10, 1600000, 3) KERNEL("c", 7, 20, 5, 4) KERNEL("d", 7, 30, 5, 5));
@@ -195,6 +198,22 @@ static void finds_passes_without_their_ranges(void **state)
     bl_run_free(&run);
     run = read_json(closure);
     assert_bursts(reduced(&run), "forward 9, backward 20, forward 8, backward 21, update 3");
+    bl_run_free(&run);
+}
+
+static void work_goes_on_under_an_asynchronous_call(void **state)
+{
+    (void)state;
+    bl_run run = read_json(call_on_main_thread);
+    assert_bursts(reduced(&run), "backward 10!, backward 25");
+    bl_run_free(&run);
+}
+
+static void kernels_need_no_correlation_under_a_kineto_header(void **state)
+{
+    (void)state;
+    bl_run run = read_json(EVENTS(JOB(0), SLICE("kernel", "wait_kernel", 0, 7, 0, 5, "")));
+    assert_true(run.ranks.at[0]->spans.at[0].on_device);
     bl_run_free(&run);
 }
 
@@ -298,6 +317,8 @@ int main(void)
         cmocka_unit_test(the_host_names_what_a_kernel_hides),
         cmocka_unit_test(host_work_leaves_out_waiting),
         cmocka_unit_test(finds_passes_without_their_ranges),
+        cmocka_unit_test(work_goes_on_under_an_asynchronous_call),
+        cmocka_unit_test(kernels_need_no_correlation_under_a_kineto_header),
         cmocka_unit_test(keeps_overlaps_and_ends_absurd_kernels),
         cmocka_unit_test(a_marker_begins_each_iteration),
         cmocka_unit_test(a_cut_rank_is_marked_among_good_ones),

@@ -158,7 +158,7 @@ bl_status bl_capture_read(bl_capture *capture)
     capture->slices.count = kept;
     BL_EACH(const bl_chrome_track, track, capture->tracks)
         capture->unclosed += track->open.count;
-    capture->from_kineto |= bl_labels_show_kineto(&capture->labels);
+    capture->from_kineto |= bl_labels_show_kineto(&capture->labels, capture->kineto_header);
     bl_labels_settle(&capture->labels, capture->from_kineto);
     return status;
 }

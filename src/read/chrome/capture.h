@@ -51,6 +51,7 @@ typedef struct {
     bl_index track_numbers, group_numbers;
     uint32_t recent_track;
     bl_ns base;
+    bool kineto_header; /* which other programs imitate to give a rank */
     bool from_kineto;
     size_t untimed, unclosed; /* slices that were left out */
     /* Begins and ends that come before the one written just before them, on any track. */

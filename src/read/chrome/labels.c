@@ -149,10 +149,11 @@ bl_status bl_labels_add(bl_labels *labels, bl_names *names, const char *category
     return BL_PUSH(labels->all, label) ? BL_OK : BL_NO_MEMORY;
 }
 
-bool bl_labels_show_kineto(const bl_labels *labels)
+bool bl_labels_show_kineto(const bl_labels *labels, bool has_header)
 {
     BL_EACH(const bl_label, label, labels->all)
-        if (categories[label->category].only_kineto || bl_starts_with(label->name, "aten::"))
+        if (categories[label->category].only_kineto || bl_starts_with(label->name, "aten::") ||
+            (has_header && label->category != UNKNOWN_CATEGORY))
             return true;
     return false;
 }

@@ -50,8 +50,9 @@ BL_MUST_CHECK bl_status bl_labels_add(bl_labels *labels, bl_names *names, const 
 /* Whether `name` is the marker, or the marker and a number: "train_step#7". */
 bool bl_is_marker(const char *name, const char *marker);
 
-/* Whether some category is one that only Kineto writes. */
-bool bl_labels_show_kineto(const bl_labels *labels);
+/* Whether some category is one that only Kineto writes; under its header, any of its own will do.
+ */
+bool bl_labels_show_kineto(const bl_labels *labels, bool has_header);
 
 /* Settles the meanings that depend on the whole file. */
 void bl_labels_settle(bl_labels *labels, bool from_kineto);

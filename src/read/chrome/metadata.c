@@ -151,6 +151,7 @@ bl_status bl_capture_member(void *context, const bl_json_member *member)
     bl_capture *self = context;
     const char *key = member->key, *value = member->value;
     bool is_container = *value == '{' || *value == '[';
+    self->kineto_header |= strcmp(key, "distributedInfo") == 0 || strcmp(key, "schemaVersion") == 0;
     if (strcmp(key, "distributedInfo") == 0 && is_container)
         return take_tree(self, value, take_job);
     if (strcmp(key, "deviceProperties") == 0 && is_container)

@@ -36,19 +36,24 @@ static bl_status part_by_track(bl_capture *self)
     return BL_OK;
 }
 
-/* Rounding lets a slice stick out of its parent, so the greater half decides. */
-static bool holds(const bl_slice *outer, const bl_slice *inner)
+/* Rounding lets a slice stick out of its parent, so the greater half decides. A call that is
+ * recorded on the thread that issued it lasts while the backward pass goes on beside it. */
+static bool holds(const bl_capture *self, const bl_slice *outer, const bl_slice *inner)
 {
+    if (bl_label_of(self, outer)->kind == BL_SLICE_CALL &&
+        bl_label_of(self, inner)->operation.phase == BL_PHASE_BACKWARD)
+        return false;
     return inner->begin + (inner->end - inner->begin) / 2 < outer->end ||
            (inner->end == outer->end && inner->begin < inner->end);
 }
 
-static void nest_track(bl_slice *slices, const bl_chrome_track *track)
+static void nest_track(bl_capture *self, const bl_chrome_track *track)
 {
+    bl_slice *slices = self->slices.at;
     uint32_t open = BL_ABSENT;
     bl_sort(slices + track->first, track->past - track->first, sizeof *slices, outer_first);
     for (uint32_t i = track->first; i <= track->past; i++) {
-        for (; open != BL_ABSENT && (i == track->past || !holds(&slices[open], &slices[i]));
+        for (; open != BL_ABSENT && (i == track->past || !holds(self, &slices[open], &slices[i]));
              open = slices[open].parent)
             slices[open].past = i;
         if (i < track->past)
@@ -72,7 +77,7 @@ bl_status bl_capture_nest(bl_capture *capture)
     capture->slices.count = kept;
     BL_TRY(part_by_track(capture));
     BL_EACH(const bl_chrome_track, track, capture->tracks)
-        nest_track(capture->slices.at, track);
+        nest_track(capture, track);
     return BL_OK;
 }
 

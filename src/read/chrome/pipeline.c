@@ -36,13 +36,12 @@ bool bl_is_pipeline(const bl_capture *capture)
 static bl_status add_rows(const bl_capture *capture, const bl_chrome_track *track,
                           bl_span_table *table, bl_track *rank)
 {
-    const bl_label *known = NULL;
     bl_row_meaning meaning = {0};
     for (uint32_t i = track->first; i < track->past; i++) {
         const bl_slice *slice = &capture->slices.at[i];
         const bl_label *label = bl_label_of(capture, slice);
-        meaning = label == known ? meaning : bl_row_meaning_of("", label->name, "");
-        known = label;
+        if (i == track->first || slice->label != slice[-1].label)
+            meaning = bl_row_meaning_of("", label->name, "");
         BL_NEED(BL_PUSH(rank->rows, (bl_table_row){.begin = slice->begin,
                                                    .end = slice->end,
                                                    .name = label->name,
