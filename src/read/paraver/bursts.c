@@ -60,8 +60,8 @@ bl_status bl_prv_delimit(const bl_prv_trace *trace, bl_prv_thread *thread, int64
                          int64_t value)
 {
     bl_ns time = thread->now.time;
-    bl_burst *last = thread->bursts.count ? &BL_LAST(thread->bursts) : NULL;
-    if (last && last->end == UNENDED) {
+    if (thread->bursts.count > 0 && BL_LAST(thread->bursts).end == UNENDED) {
+        bl_burst *last = &BL_LAST(thread->bursts);
         last->end = time;
         last->busy = time - last->begin;
         thread->bursts.count -= last->busy == 0;

@@ -30,7 +30,7 @@ static const struct {
     {60000018, 60000019, BL_PRV_RUNTIME}, /* outlined function, user function */
     {60000021, 60000024, BL_PRV_RUNTIME}, /* tasks */
     {61000000, 61000000, BL_PRV_RUNTIME}, /* pthread call */
-    {63000001, 63000001, BL_PRV_RUNTIME}, /* CUDA call */
+    {63000000, 63000001, BL_PRV_RUNTIME}, /* CUDA call, memory transfer */
     {64000000, 64000000, BL_PRV_RUNTIME}, /* OpenCL call */
 };
 
