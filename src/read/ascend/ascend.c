@@ -25,7 +25,8 @@ static const bl_ascend_file *first_of(const device_reading *self, bl_ascend_kind
 
 static const bl_file *file_of(const device_reading *self, bl_ascend_kind kind)
 {
-    return self->chosen[kind].count > 0 ? self->chosen[kind].at->file : NULL;
+    const bl_ascend_file *first = first_of(self, kind, kind);
+    return first ? first->file : NULL;
 }
 
 static bl_status read_each(device_reading *self, bl_ascend_kind kind, bl_capture_reader *read)

@@ -78,14 +78,13 @@ static void find_root(member *self)
     const char *path = self->file->path;
     self->root = bl_ascend_parent_length(path, strlen(path));
     folder inner = folder_ending_at(path, self->root), outer = folder_ending_at(path, inner.parent);
-    if (is_output_folder(inner) || is_unit_folder(inner))
+    bool is_subfolder = !is_prof_folder(inner) && !is_framework_folder(inner) &&
+                        (is_prof_folder(outer) || is_framework_folder(outer)) &&
+                        !bl_starts_with(bl_base_name(path), "profiler_");
+    if (is_output_folder(inner) || is_unit_folder(inner) || is_subfolder)
         self->root = inner.parent;
     else if (is_part_of_unit(inner) && is_unit_folder(outer))
         self->root = outer.parent;
-    else if (!is_prof_folder(inner) && !is_framework_folder(inner) &&
-             (is_prof_folder(outer) || is_framework_folder(outer)) &&
-             !bl_starts_with(bl_base_name(path), "profiler_"))
-        self->root = inner.parent;
     folder root = folder_ending_at(path, self->root);
     self->in_export = is_output_folder(inner) || is_prof_folder(root) || is_framework_folder(root);
 }

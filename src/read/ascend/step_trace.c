@@ -1,6 +1,6 @@
 /* The step trace of graph mode, and its table. */
 #include <math.h>
-#include <string.h>
+#include <stdio.h>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -53,9 +53,7 @@ typedef struct {
 static bool is_stamp(const char *cell, const char *label)
 {
     char with_unit[32];
-    size_t length = strlen(label);
-    memcpy(with_unit, label, length);
-    memcpy(with_unit + length, "(us)", sizeof "(us)");
+    snprintf(with_unit, sizeof with_unit, "%s(us)", label);
     return bl_same_label(cell, label) || bl_same_label(cell, with_unit);
 }
 
