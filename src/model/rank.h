@@ -32,7 +32,7 @@ typedef struct {
     /* A source gives either spans, which the analysis cuts into bursts and then releases... */
     BL_VECTOR(bl_span) spans;
     bl_columns span_metrics; /* AI Core metrics, a row for each span */
-    /* ...or bursts, in order of time within each thread. */
+    /* ...or bursts, in order of time within each thread; spans beside them only name the work. */
     BL_VECTOR(bl_burst) bursts;
     bl_columns counters; /* a row for each burst */
 

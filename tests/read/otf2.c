@@ -320,10 +320,13 @@ static void broken_archives_are_refused_in_silence(void **state)
         const char *message;
     } cases[] = {{"t.def", -1, "t.def: is missing"},
                  {"t.def", 100, "t.def: is cut short"},
-                 {"t.otf2", 9, "t.otf2: is damaged"}};
+                 {"t.otf2", 9, "t.otf2: is damaged"},
+                 {"t.def", 0, "the definitions in the .def file"}};
     for (size_t i = 0; i < BL_COUNT_OF(cases); i++) {
         const char *folder = write_loop(2);
         cut_file(folder, cases[i].name, cases[i].size);
+        if (cases[i].size == 0) /* it ends as it should, so the library gets to see it */
+            write_text(folder, cases[i].name, "there is no chunk in here\x02\x01");
         FILE *printed = tmpfile();
         assert_non_null(printed);
         int former = dup(STDERR_FILENO);

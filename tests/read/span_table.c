@@ -93,6 +93,7 @@ static void bad_tables_name_the_cause(void **state)
         {"rank,host,duration_s\n0,a,1\n0,b,1\n", "another host"},
         {"rank,duration_s,cycles\n0,1,many\n", "cycles is \"many\""},
         {"rank,duration_s\n", "no rows"},
+        {"rank,time_s\n0,1\n0,2\n0,3\n0,4\n0,5\n0,6\n0,7\n0,8\n", "time_s only rises"},
         {"rank,step,start_s,end_s\n0,0,0,1\n0,1,1,2\n0,2,2,3\n0,3,3,4\n0,4,4,5\n"
          "0,0,5,6\n0,1,6,7\n0,2,7,8\n0,3,8,9\n0,4,9,10\n",
          "come round again"},
@@ -171,6 +172,7 @@ static void steps_come_onto_one_axis(void **state)
         assert_burst(run.ranks.at[0], 2, 20, 25);
         assert_burst(run.ranks.at[1], 1, 20, 26);
         assert_int_equal(run.ranks.at[1]->steps.at[1].number, 2);
+        assert_int_equal(count_notices(&run, false, "no row is communication"), 1);
         bl_run_free(&run);
     }
 }

@@ -194,7 +194,8 @@ static bl_status open_archive(archive *self)
         return BL_FAIL(error, BL_BAD_INPUT, "%s: is %s, and no event can be read without it",
                        global, state == BL_OTF2_CUT ? "cut short" : "missing or unreadable");
     uint64_t unused = 0;
-    self->reader = OTF2_Reader_Open(self->path);
+    if (bl_otf2_check_anchor(self->reading->source->files.at[0]))
+        self->reader = OTF2_Reader_Open(self->path);
     if (!self->reader || OTF2_Reader_SetSerialCollectiveCallbacks(self->reader) != OTF2_SUCCESS ||
         OTF2_Reader_GetChunkSize(self->reader, &self->chunk_size, &unused) != OTF2_SUCCESS)
         return BL_FAIL(error, BL_BAD_INPUT,

@@ -1,7 +1,7 @@
 #include "read/otf2/files.h"
 
 #include <fcntl.h>
-#include <stdbool.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,8 +12,18 @@ enum {
     LAST_EVENT_AT = 10,
     HEADER_SIZE = 18,
     END_OF_FILE = 2,
-    END_OF_BUFFER = 1
+    END_OF_BUFFER = 1,
+    ANCHOR_VERSION_AT = 7,
+    ANCHOR_TEXTS_AT = 46
 };
+
+static uint64_t number_at(const unsigned char *chunk, size_t at, size_t size)
+{
+    uint64_t number = 0;
+    for (size_t i = 0; i < size; i++)
+        number = number << 8 | chunk[at + (chunk[1] == LITTLE_ENDIAN_MARK ? size - 1 - i : i)];
+    return number;
+}
 
 static bool read_at(const char *path, off_t offset, unsigned char *bytes, size_t count)
 {
@@ -47,13 +57,22 @@ bl_otf2_file_state bl_otf2_check_file(const char *path)
 uint64_t bl_otf2_safe_events(const char *path, uint64_t chunk_size)
 {
     off_t size = size_of(path);
-    uint64_t chunks = size > 0 && chunk_size > 0 ? (uint64_t)size / chunk_size : 0, events = 0;
+    uint64_t chunks = size > 0 && chunk_size > 0 ? (uint64_t)size / chunk_size : 0;
     unsigned char header[HEADER_SIZE];
     if (chunks == 0 || !read_at(path, (off_t)((chunks - 1) * chunk_size), header, sizeof header) ||
         header[0] != CHUNK_MARK)
         return 0;
-    for (int i = 0; i < 8; i++)
-        events =
-            events << 8 | header[LAST_EVENT_AT + (header[1] == LITTLE_ENDIAN_MARK ? 7 - i : i)];
-    return events;
+    return number_at(header, LAST_EVENT_AT, 8);
+}
+
+bool bl_otf2_check_anchor(const bl_file *anchor)
+{
+    const unsigned char *bytes = (const unsigned char *)anchor->head;
+    size_t at = ANCHOR_TEXTS_AT;
+    for (int text = 0; text < 3 && at < anchor->head_length;
+         text++) /* machine, creator, description */
+        at += strlen(anchor->head + at) + 1;
+    if (at + 4 > anchor->head_length)
+        return anchor->head_length == BL_HEAD_SIZE;
+    return bytes[ANCHOR_VERSION_AT] < 2 || number_at(bytes, at, 4) < (uint64_t)anchor->bytes;
 }

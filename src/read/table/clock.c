@@ -151,14 +151,16 @@ static step_layout survey_steps(const bl_track *track, bl_intervals *all, bl_int
 
 static bl_status find_layout(const bl_track *track, step_layout *layout)
 {
-    bl_intervals all = {0}, one = {0};
-    bool fits = BL_RESERVE(all, track->rows.count + 1) && BL_RESERVE(one, track->rows.count + 1);
-    if (fits)
-        *layout =
-            track->megatron || !track->stamped ? STEPS_COINCIDE : survey_steps(track, &all, &one);
-    free(all.at);
-    free(one.at);
-    return fits ? BL_OK : BL_NO_MEMORY;
+    *layout = STEPS_COINCIDE;
+    if (track->megatron || !track->stamped)
+        return BL_OK;
+    size_t room = track->rows.count;
+    bl_interval *intervals = calloc(2 * room + 1, sizeof *intervals);
+    BL_NEED(intervals);
+    bl_intervals all = {intervals, 0, room}, one = {intervals + room, 0, room};
+    *layout = survey_steps(track, &all, &one);
+    free(intervals);
+    return BL_OK;
 }
 
 /* One step on all ranks. */

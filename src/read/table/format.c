@@ -66,11 +66,19 @@ static bl_status read_tables(bl_span_table *table)
         else
             BL_TRY(bl_table_read_file(table, file));
     }
-    size_t rows = 0;
-    BL_EACH(const bl_track, track, table->tracks)
+    size_t rows = 0, waits = 0;
+    BL_EACH(const bl_track, track, table->tracks) {
         rows += track->rows.count;
+        BL_EACH(const bl_table_row, row, track->rows)
+            waits += row->meaning.role == BL_ROW_CALL || row->meaning.role == BL_ROW_IDLE;
+    }
     if (rows == 0 && reading->notices.count > 0)
         return BL_FAIL(reading->error, BL_DAMAGED, "%s", reading->notices.at[0].text);
+    if (waits == 0 && table->tracks.count > 1)
+        BL_TRY(bl_note(reading,
+                       "%s: no row is communication, so any waiting for other ranks within the "
+                       "rows counts as work; a column called kind can say which rows wait",
+                       table->tracks.at[0].path));
     BL_TRY(bl_table_place_rows(table));
     BL_TRY(bl_table_link_calls(table));
     return bl_table_deliver(table);

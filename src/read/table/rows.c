@@ -331,6 +331,30 @@ static bl_status drop_last_step(file_reader *self)
                    cause.message, last.step);
 }
 
+/* A log's "time" may say when a line was written. Durations do not rise row after row. */
+static bl_status check_time_column(const file_reader *self)
+{
+    const bl_span_table *table = self->table;
+    int column = self->header.column[BL_FIELD_DURATION];
+    if (column < 0 || strncasecmp(self->columns[column].label, "time", 4) != 0)
+        return BL_OK;
+    size_t rises = 0;
+    for (size_t t = self->first_track; t < table->tracks.count; t++) {
+        const bl_table_row *rows = table->tracks.at[t].rows.at;
+        for (size_t i = 1; i < table->tracks.at[t].rows.count; i++) {
+            bl_ns change = (rows[i].end - rows[i].begin) - (rows[i - 1].end - rows[i - 1].begin);
+            if (change < 0)
+                return BL_OK;
+            rises += change > 0 && i >= 4;
+        }
+    }
+    if (rises < 4)
+        return BL_OK;
+    return BL_FAIL(self->error, BL_BAD_INPUT,
+                   "%s: %s only rises, like a clock; a row needs a duration, or a start and an end",
+                   self->file->path, self->columns[column].label);
+}
+
 static bl_status report_faults(const file_reader *self)
 {
     bl_reading *reading = self->table->reading;
@@ -359,6 +383,7 @@ static bl_status read_rows(file_reader *self)
     if (!self->has_header)
         return BL_FAIL(self->error, BL_BAD_INPUT,
                        "%s: the header and the rows have different separators", self->file->path);
+    BL_TRY(check_time_column(self));
     return report_faults(self);
 }
 
