@@ -259,6 +259,38 @@ static void ranks_come_from_one_folder_or_many(void **state)
     bl_run_free(&run);
 }
 
+#define TASKS "Name,Type,Accelerator Core,Start Time(us),Duration(us)\nadd,Add,AI_CORE,10,1\n"
+
+static void a_prof_folder_inside_adds_only_its_side_files(void **state)
+{
+    (void)state;
+    const char *folder = scratch_folder();
+    write_text(folder, STEP_TRACE, STEP_HEADER STEP_1 STEP_2);
+    write_text(folder, "PROF_000001_1_A/device_3/info.json.3", "{\"hostname\":\"n7\"}");
+    write_text(folder, "PROF_000001_1_A/device_3/summary/op_summary_3.csv", TASKS);
+    bl_run run = must_read(folder);
+    assert_int_equal(run.ranks.count, 1);
+    assert_int_equal(run.ranks.at[0]->id, 0);
+    assert_int_equal(run.ranks.at[0]->steps.count, 2);
+    assert_string_equal(run.ranks.at[0]->host, "n7");
+    bl_run_free(&run);
+}
+
+static void an_ascend_ms_folder_inside_is_read_instead_with_the_queues(void **state)
+{
+    (void)state;
+    const char *folder = scratch_folder();
+    write_text(folder, STEP_TRACE, STEP_HEADER STEP_1 STEP_2);
+    write_text(folder, "device_queue_profiling_0.txt", "1 64 1 3\n");
+    write_text(folder, "n7_1_ascend_ms/ASCEND_PROFILER_OUTPUT/kernel_details.csv", TASKS);
+    bl_run run = must_read(folder);
+    assert_int_equal(run.ranks.count, 1);
+    assert_string_equal(run.inputs.at[0].format, "ascend");
+    assert_int_equal(run.ranks.at[0]->spans.count, 1);
+    assert_int_equal(run.ranks.at[0]->batches.count, 1);
+    bl_run_free(&run);
+}
+
 /* The means that MindInsight's tests assert, in ms, leave out step 1. */
 static void real_means_of_322_steps(void **state)
 {
@@ -368,6 +400,8 @@ int main(void)
         cmocka_unit_test(timeline_rows_are_work_waits_or_calls),
         cmocka_unit_test(a_rank_that_lost_tasks_is_not_judged),
         cmocka_unit_test(ranks_come_from_one_folder_or_many),
+        cmocka_unit_test(a_prof_folder_inside_adds_only_its_side_files),
+        cmocka_unit_test(an_ascend_ms_folder_inside_is_read_instead_with_the_queues),
         cmocka_unit_test(real_means_of_322_steps),
         cmocka_unit_test(real_ranks_of_unequal_length),
         cmocka_unit_test(real_queues_and_operators),

@@ -6,10 +6,10 @@
 static bl_status sort_files(bl_mindspore *self)
 {
     const bl_source *source = self->reading->source;
+    self->rank->id = bl_mindspore_name_of(source->files.at[0]).rank;
     for (size_t i = 0; i < source->files.count; i++) {
         const bl_file *file = source->files.at[i];
         bl_mindspore_name name = bl_mindspore_name_of(file);
-        self->rank->id = name.rank;
         if (name.kind >= BL_MINDSPORE_QUEUE)
             continue;
         if (self->files[name.kind]) {
