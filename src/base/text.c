@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -125,4 +126,16 @@ size_t bl_utf8_prefix(const char *text, size_t length)
     while (at < length && (step = character_length((const unsigned char *)text + at, length - at)))
         at += step;
     return at;
+}
+
+bl_time_text bl_describe_time(double nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    for (; unit < 3 && fabs(nanoseconds) >= 1000; unit++)
+        nanoseconds /= 1000;
+    bl_time_text result;
+    snprintf(result.text, sizeof result.text, "%.*f %s",
+             unit == 0 ? 0 : 1 + (fabs(nanoseconds) < 10), nanoseconds, units[unit]);
+    return result;
 }

@@ -22,6 +22,13 @@ void bl_text_append(bl_text *text, const char *bytes, size_t length);
 /* A new string that the caller frees, or NULL. */
 char *bl_format(const char *format, ...) BL_PRINTF(1);
 
+/* A duration for people: "102.8 ms". */
+typedef struct {
+    char text[32];
+} bl_time_text;
+
+bl_time_text bl_describe_time(double nanoseconds);
+
 bool bl_starts_with(const char *text, const char *prefix);
 bool bl_ends_with(const char *text, const char *suffix);
 bool bl_contains_any_case(const char *text, const char *part);

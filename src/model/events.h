@@ -112,6 +112,8 @@ typedef struct {
     int32_t iteration; /* as in bl_span */
     int32_t model;     /* or BL_NONE */
     int32_t step;      /* as in bl_burst */
+    int32_t match;     /* set by the analysis: what it shares with its partners, or BL_NONE */
+    bl_ns wait;        /* set by the analysis: until the last partner arrives, or BL_UNKNOWN */
     uint8_t kind;      /* bl_call_kind */
     bool on_device;
 } bl_call;
@@ -168,6 +170,8 @@ static inline bl_call bl_call_between(bl_ns begin, bl_ns end)
                      .bytes = BL_UNKNOWN,
                      .sequence = BL_UNKNOWN,
                      .peer = BL_NONE,
+                     .match = BL_NONE,
+                     .wait = BL_UNKNOWN,
                      .iteration = BL_NONE,
                      .model = BL_NONE,
                      .step = BL_NONE};

@@ -10,7 +10,8 @@ typedef struct {
     bl_times times;
     bl_ns forward_begin, backward_end, work_end; /* stamps */
     bl_ns input;                                 /* time inside input ranges */
-    bl_ns starved;                               /* the part of it in which nothing computed */
+    bl_ns starved; /* the part of it in which the device had nothing to do */
+    bl_ns late;    /* the device idled because the next launch had not come, input aside */
 } bl_step_measure;
 
 /* One metric of one operator in one iteration. */

@@ -28,6 +28,7 @@ typedef struct {
     /* Where damage may have cost any kind of event anywhere, as in a file that is not in order of
      * time, its durations are no fair sample and it is not judged. */
     bool incomplete;
+    bl_ns recorded; /* how long the whole run was traced, where the source knows; else 0 */
 
     /* A source gives either spans, which the analysis cuts into bursts and then releases... */
     BL_VECTOR(bl_span) spans;
@@ -53,6 +54,7 @@ typedef struct {
     bl_feed feed;
     BL_VECTOR(bl_batch) batches; /* ascending, one for each number */
     BL_VECTOR(bl_queue_read) queue_reads;
+    bool one_read_a_step;          /* otherwise the reads are shared out evenly among the batches */
     BL_VECTOR(bl_fact) platform;   /* shown in this order */
     BL_VECTOR(bl_fact) collection; /* the profiler's options; shown in this order */
 

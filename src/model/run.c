@@ -30,3 +30,14 @@ bl_status bl_run_note(bl_run *run, const char *format, ...)
     BL_NEED(text && BL_PUSH(run->notices, (bl_notice){.text = text}));
     return BL_OK;
 }
+
+static int by_id(const void *key, const void *item)
+{
+    return BL_COMPARE(*(const int32_t *)key, (*(bl_rank *const *)item)->id);
+}
+
+size_t bl_find_rank(const bl_run *run, int32_t id)
+{
+    bl_rank **found = bsearch(&id, run->ranks.at, run->ranks.count, sizeof *found, by_id);
+    return found ? (size_t)(found - run->ranks.at) : run->ranks.count;
+}

@@ -28,6 +28,9 @@ typedef struct {
 
 void bl_run_free(bl_run *run);
 
+/* The index of the rank with this id, or the number of ranks when there is none. */
+size_t bl_find_rank(const bl_run *run, int32_t id);
+
 /* Frees the ranks and leaves the vector empty. */
 void bl_ranks_free(bl_ranks *ranks);
 

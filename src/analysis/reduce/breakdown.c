@@ -115,7 +115,7 @@ static bl_status measure_input(breakdown *self, bl_rank *rank)
         if (burst->phase != BL_PHASE_INPUT || burst->step == BL_NONE)
             continue;
         if (!merged) {
-            union_of(self, self->pieces.at, self->pieces.count, COMPUTE, COMPUTE);
+            union_of(self, self->pieces.at, self->pieces.count, COMPUTE, COMMUNICATION);
             for (size_t i = 0; i < rank->steps.count; i++)
                 steps[i].input = steps[i].starved = 0;
             merged = true;
@@ -145,12 +145,9 @@ static bl_status measure_steps(breakdown *self, const bl_work *work)
 {
     bl_rank *rank = work->rank;
     BL_EACH(const bl_step, step, rank->steps) {
-        bl_step_measure blank = {bl_times_unknown(step->number, step->model),
-                                 BL_UNKNOWN,
-                                 BL_UNKNOWN,
-                                 BL_UNKNOWN,
-                                 BL_UNKNOWN,
-                                 BL_UNKNOWN};
+        bl_step_measure blank = {.times = bl_times_unknown(step->number, step->model)};
+        blank.forward_begin = blank.backward_end = blank.work_end = BL_UNKNOWN;
+        blank.input = blank.starved = blank.late = BL_UNKNOWN;
         BL_NEED(BL_PUSH(rank->measures.steps, blank));
     }
     BL_TRY(gather(self, work));

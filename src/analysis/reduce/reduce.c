@@ -74,6 +74,7 @@ static bl_status locate_work(bl_rank *rank, bl_arena *arena, bl_work *work)
 
 static bl_status reduce(bl_rank *rank, bl_names *names, bl_arena *arena)
 {
+    BL_TRY(bl_add_reported_steps(rank));
     bl_sort_steps(rank);
     BL_SORT(rank->calls, calls_in_order);
     BL_SORT(rank->ranges, ranges_in_order);
@@ -101,6 +102,7 @@ static bl_status measure(bl_rank *rank, size_t timeline_budget, bl_arena *arena)
     bl_work work;
     BL_TRY(locate_work(rank, arena, &work));
     BL_TRY(bl_measure_steps(&work));
+    BL_TRY(bl_measure_late_launches(&work));
     BL_TRY(bl_sum_operators(&work));
     return bl_pack_timeline(&work, timeline_budget);
 }

@@ -28,6 +28,7 @@ static inline bool bl_is_work(const bl_work *work, const bl_span *span)
 BL_MUST_CHECK bl_status bl_cut_bursts(const bl_work *work, bl_names *names);
 BL_MUST_CHECK bl_status bl_measure_totals(const bl_work *work);
 BL_MUST_CHECK bl_status bl_measure_steps(const bl_work *work);
+BL_MUST_CHECK bl_status bl_measure_late_launches(const bl_work *work);
 BL_MUST_CHECK bl_status bl_sum_operators(const bl_work *work);
 BL_MUST_CHECK bl_status bl_pack_timeline(const bl_work *work, size_t budget);
 

@@ -92,3 +92,19 @@ bl_status bl_step_keys(const bl_rank *rank, uint64_t *keys)
     bl_index_free(&models);
     return fits ? BL_OK : BL_NO_MEMORY;
 }
+
+bl_status bl_add_reported_steps(bl_rank *rank)
+{
+    bl_step_finder finder;
+    bl_status status = bl_step_finder_init(&finder, rank);
+    for (size_t i = 0; i < rank->reported_times.count && status == BL_OK; i++) {
+        const bl_times *times = &rank->reported_times.at[i];
+        bl_step step = bl_step_between(BL_UNKNOWN, BL_UNKNOWN);
+        step.number = times->iteration;
+        step.model = times->model;
+        if (step.number != BL_NONE && bl_find_step(&finder, step.number, step.model, 0) == BL_NONE)
+            status = BL_PUSH(rank->steps, step) ? BL_OK : BL_NO_MEMORY;
+    }
+    bl_step_finder_free(&finder);
+    return status;
+}

@@ -13,6 +13,9 @@ typedef struct {
     BL_VECTOR(int32_t) steps; /* by the number of a key */
 } bl_step_finder;
 
+/* Adds a step without stamps for each iteration that the rank only has reported times for. */
+BL_MUST_CHECK bl_status bl_add_reported_steps(bl_rank *rank);
+
 /* Puts the steps in order of time, those without stamps first. */
 void bl_sort_steps(bl_rank *rank);
 
