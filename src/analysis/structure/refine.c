@@ -195,7 +195,7 @@ static bl_status record_level(climb *self, double eps, bl_arena *arena)
                               .score = entry->score,
                               .bursts = (size_t)entry->sums.count,
                               .columns = entry->columns,
-                              .total = (bl_ns)fmin(entry->sums.time, BL_TIME_LIMIT / 2),
+                              .total = (bl_ns)fmin(entry->sums.time, 0x1p61),
                               .fixed = fixed[label]};
         if (node.bursts > 0)
             BL_NEED(BL_PUSH(*tree, node));

@@ -1,0 +1,138 @@
+#include "analysis/analysis.h"
+
+#include <gsl/gsl_errno.h>
+#include <omp.h>
+
+#include "analysis/discovery.h"
+#include "analysis/reduce/reduce.h"
+
+enum {
+    STAGES = 4
+};
+
+bl_analysis_options bl_analysis_defaults(void)
+{
+    return (bl_analysis_options){.input.options.threads = omp_get_max_threads(),
+                                 .clustering = bl_cluster_settings_default(),
+                                 .min_slowdown = 0.03,
+                                 .communication_threshold = 0.1,
+                                 .timeline_spans = 2000000};
+}
+
+/* A rank that marks its steps lets go of its spans while the others are still being read. */
+static bl_status reduce_on_delivery(void *context, bl_reading *reading, bl_rank *rank)
+{
+    const bl_results *results = context;
+    BL_TRY(bl_reduce_rank(rank, reading->names));
+    if (rank->steps.count == 0)
+        return BL_OK;
+    return bl_measure_rank(rank, results->options->timeline_spans / reading->source_count);
+}
+
+static bl_status read_run(bl_results *results, bl_error *error)
+{
+    const bl_cluster_settings *settings = &results->options->clustering;
+    const char **wanted = BL_NEW(&results->arena, const char *,
+                                 2 * (settings->features.count + settings->reported.count));
+    BL_NEED(wanted);
+    bl_read_request request = results->options->input;
+    request.on_rank = reduce_on_delivery;
+    request.rank_context = results;
+    request.options.wanted_events = wanted;
+    size_t count = 0;
+    const bl_features *lists[] = {&settings->features, &settings->reported};
+    for (size_t i = 0; i < BL_COUNT_OF(lists); i++) {
+        BL_EACH(const bl_feature, feature, *lists[i]) {
+            wanted[count++] = feature->a;
+            if (feature->operation)
+                wanted[count++] = feature->b;
+        }
+    }
+    request.options.wanted_event_count = count;
+    return bl_read_run(&request, &results->run, error);
+}
+
+static bl_status find_iterations(bl_results *results)
+{
+    const bl_run *run = &results->run;
+    for (size_t r = 0; r < run->ranks.count; r++)
+        results->marked |= run->ranks.at[r]->steps.count > 0;
+    size_t discovered = 0;
+    if (!results->marked)
+        BL_TRY(bl_discover_iterations(&results->structure, &discovered));
+    bool fits = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : fits) num_threads(results->options->input.options.threads)
+    for (size_t r = 0; r < run->ranks.count; r++)
+        fits = bl_measure_rank(run->ranks.at[r],
+                               results->options->timeline_spans / run->ranks.count) == BL_OK &&
+               fits;
+    return fits ? BL_OK : BL_NO_MEMORY;
+}
+
+static bl_status measure(bl_results *results)
+{
+    const bl_run *run = &results->run;
+    BL_TRY(
+        bl_match_calls(run, &results->peers, results->marked, &results->arena, &results->matching));
+    BL_NEED(results->metrics = BL_NEW(&results->arena, bl_rank_metrics, run->ranks.count));
+    for (size_t r = 0; r < run->ranks.count; r++) {
+        BL_TRY(bl_measure_iterations(run->ranks.at[r], &results->arena, &results->metrics[r]));
+        BL_TRY(bl_measure_preparation(run->ranks.at[r], &results->arena, &results->metrics[r]));
+    }
+    results->efficiency = bl_measure_efficiency(run, &results->peers);
+    return bl_sum_links(run, &results->links);
+}
+
+static bl_status diagnose(bl_results *results)
+{
+    results->facts =
+        (bl_case){.run = &results->run,
+                  .peers = &results->peers,
+                  .metrics = results->metrics,
+                  .links = &results->links,
+                  .marked = results->marked,
+                  .counted = results->structure.bursts.counted,
+                  .min_slowdown = results->options->min_slowdown,
+                  .communication_threshold = results->options->communication_threshold};
+    BL_TRY(bl_diagnose(&results->facts, &results->arena, &results->diagnosis));
+    return bl_ask_what_if(&results->facts, &results->diagnosis, &results->matching,
+                          &results->scenarios);
+}
+
+static void report(const bl_analysis_options *options, uint64_t done)
+{
+    if (options->input.on_progress)
+        options->input.on_progress(options->input.progress_context, "analysing", done, STAGES);
+}
+
+bl_status bl_analyse(const bl_analysis_options *options, bl_results *results, bl_error *error)
+{
+    gsl_set_error_handler_off(); /* its default aborts */
+    *results = (bl_results){.options = options};
+    BL_TRY(read_run(results, error));
+    report(options, 0);
+    BL_TRY(bl_find_peers(&results->run, &results->arena, &results->peers));
+    bl_structure_options structure = {&options->clustering, options->input.options.threads,
+                                      options->ladder, options->ladder_steps};
+    BL_TRY(bl_find_structure(&results->run, &results->peers, &structure, &results->arena,
+                             &results->structure, error));
+    if (options->structure_only)
+        return BL_OK;
+    report(options, 1);
+    BL_TRY(find_iterations(results));
+    report(options, 2);
+    BL_TRY(measure(results));
+    report(options, 3);
+    return diagnose(results);
+}
+
+void bl_results_free(bl_results *results)
+{
+    bl_diagnosis_free(&results->diagnosis);
+    free(results->structure.tree.at);
+    free(results->links.at);
+    free(results->scenarios.at);
+    bl_run_free(&results->run);
+    bl_arena_free(&results->arena);
+    *results = (bl_results){0};
+}

@@ -1,0 +1,234 @@
+/* Iterations that take unusually long. Levels come first, and spikes are judged within them. */
+#include <gsl/gsl_cdf.h>
+#include <string.h>
+
+#include "algorithms/change_points.h"
+#include "algorithms/robust.h"
+#include "analysis/diagnosis/culprits.h"
+
+#define SPIKE_SHARE 0.1 /* of the iteration */
+#define SPIKE_DEVIATIONS 5
+#define SHIFT_SHARE 0.05
+#define STRUCTURE_SHARE 0.05
+#define FALSE_ALARMS 0.005 /* for a whole run */
+#define LEAST_DEVIATION 0.01
+
+enum {
+    FEWEST_ITERATIONS = 4,
+    SHORTEST_LEVEL = 4
+};
+
+/* The iterations of one model. */
+typedef struct {
+    const bl_ledger *ledger;
+    bl_anomalies *anomalies;
+    size_t count;
+    size_t *places;       /* in the ledger */
+    double *times, *logs; /* of the run as a whole */
+    double *levels;       /* the median time of each one's level */
+    bool *begins, *differs;
+    double *scratch;
+    double spike; /* the least, as a share of the level */
+    bl_accounts *usual, *before, *seen;
+} series;
+
+static void list_times(series *self, size_t first, size_t end)
+{
+    const bl_ledger *ledger = self->ledger;
+    self->count = 0;
+    for (size_t j = first; j < end; j++) {
+        size_t known = 0;
+        for (size_t r = 0; r < ledger->run->ranks.count; r++) {
+            self->scratch[known] = bl_ledger_row(ledger, BL_ACCOUNT_STEP, r)[j];
+            known += self->scratch[known] > 0;
+        }
+        if (known == 0)
+            continue;
+        self->places[self->count] = j;
+        self->times[self->count] = bl_select(self->scratch, known, known / 2);
+        self->logs[self->count] = log(self->times[self->count]);
+        self->count++;
+    }
+}
+
+/* Adds 1 to each iteration in which a rank departs from a value that it nearly always has, and
+ * `whole` where it departs by much. */
+static void count_departures(const series *self, const float *values, bool is_size, double whole,
+                             double *departures)
+{
+    size_t known = 0, usual_count = 0;
+    for (size_t i = 0; i < self->count; i++)
+        known += !isnan(self->scratch[known] = values[self->places[i]]);
+    double usual = bl_median(self->scratch, known);
+    for (size_t i = 0; i < known; i++)
+        usual_count += self->scratch[i] == usual;
+    for (size_t i = 0; i < self->count && 3 * usual_count >= 2 * known; i++) {
+        double value = values[self->places[i]];
+        if (!isnan(value) && value != usual)
+            departures[i] += !is_size || fabs(value - usual) > STRUCTURE_SHARE * usual ? whole : 1;
+    }
+}
+
+static void mark_structure(const series *self, double *departures)
+{
+    const bl_ledger *ledger = self->ledger;
+    double ranks = (double)ledger->run->ranks.count;
+    memset(departures, 0, self->count * sizeof *departures);
+    for (size_t r = 0; r < ledger->run->ranks.count; r++) {
+        count_departures(self, bl_ledger_row(ledger, BL_ACCOUNT_SHAPE, r), false, ranks,
+                         departures);
+        if (!ledger->counted)
+            count_departures(self, bl_ledger_row(ledger, BL_ACCOUNT_AMOUNT, r), true, ranks,
+                             departures);
+    }
+    for (size_t i = 0; i < self->count; i++)
+        self->differs[i] = 2 * departures[i] > ranks;
+}
+
+static size_t level_end(const series *self, size_t first)
+{
+    size_t end = first + 1;
+    while (end < self->count && !self->begins[end])
+        end++;
+    return end;
+}
+
+static bl_status find_levels(series *self)
+{
+    bl_change_options options = {SHORTEST_LEVEL, log1p(SHIFT_SHARE), 6};
+    BL_NEED(bl_change_points(self->logs, self->count, &options, self->begins));
+    /* A short, slow first level is the warm-up. */
+    size_t second = level_end(self, 0);
+    if (second < self->count && second <= BL_MAX(SHORTEST_LEVEL + 1, self->count / 10) &&
+        self->times[0] > self->times[level_end(self, second) - 1])
+        self->begins[second] = false;
+    for (size_t first = 0, end = 0; first < self->count; first = end) {
+        end = level_end(self, first);
+        memcpy(self->scratch, self->times + first, (end - first) * sizeof(double));
+        double level = bl_median(self->scratch, end - first);
+        for (size_t i = first; i < end; i++)
+            self->levels[i] = level;
+    }
+    for (size_t i = 0; i < self->count; i++)
+        self->scratch[i] = self->times[i] / self->levels[i] - 1;
+    double deviation = fmax(bl_robust_deviation(self->scratch, self->count, 0), LEAST_DEVIATION);
+    /* The deviation of a few iterations is itself uncertain; a median's is 37% efficient. */
+    double count = (double)self->count;
+    double deviations =
+        fmax(SPIKE_DEVIATIONS, gsl_cdf_tdist_Qinv(FALSE_ALARMS / count, fmax(0.37 * count, 2)));
+    self->spike = fmax(SPIKE_SHARE, deviations * deviation);
+    return BL_OK;
+}
+
+static bl_anomaly explain(const series *self, size_t index, size_t place)
+{
+    bl_anomaly anomaly = {.iteration = bl_iteration_number(self->ledger, place),
+                          .excess = self->times[index] - self->levels[index],
+                          .usual = self->levels[index]};
+    bl_typical_accounts(self->ledger, place, place + 1, self->scratch, self->seen);
+    bl_find_culprit(self->ledger, self->usual, self->seen, self->scratch, &anomaly);
+    return anomaly;
+}
+
+static bool is_long(const series *self, size_t index, double share)
+{
+    return self->times[index] > (1 + share) * self->levels[index];
+}
+
+static bl_status judge_iteration(const series *self, size_t index, size_t warm_up)
+{
+    double change = self->times[index] / self->levels[index] - 1;
+    bool is_edge = index == 0 || index + 1 == self->count; /* it may be captured only in part */
+    bool restructured = self->differs[index] &&
+                        fabs(change) > fmax(STRUCTURE_SHARE, self->spike / 2) &&
+                        (change > 0 || !is_edge);
+    if (index >= warm_up && !restructured && !is_long(self, index, self->spike))
+        return BL_OK;
+    bl_anomaly anomaly = explain(self, index, self->places[index]);
+    /* A stall after an iteration's last collective holds the others up in the next. */
+    if (anomaly.rank == BL_NONE && index > warm_up && !is_long(self, index - 1, self->spike)) {
+        bl_anomaly earlier = explain(self, index, self->places[index - 1]);
+        anomaly = earlier.rank != BL_NONE ? earlier : anomaly;
+        restructured |= earlier.rank != BL_NONE && self->differs[index - 1];
+    }
+    anomaly.kind = index < warm_up ? "warm-up" : restructured ? "structure" : "spike";
+    BL_NEED(BL_PUSH(*self->anomalies, anomaly));
+    return BL_OK;
+}
+
+static bl_status judge_level(series *self, size_t first, size_t end, size_t warm_up)
+{
+    bl_accounts *before = self->usual;
+    self->usual = self->before;
+    self->before = before;
+    bl_typical_accounts(self->ledger, self->places[first], self->places[end - 1] + 1, self->scratch,
+                        self->usual);
+    if (first > 0) {
+        bl_anomaly shift = {.iteration = bl_iteration_number(self->ledger, self->places[first]),
+                            .kind = "shift",
+                            .excess = self->levels[first] - self->levels[first - 1],
+                            .usual = self->levels[first - 1]};
+        bl_find_culprit(self->ledger, before, self->usual, self->scratch, &shift);
+        BL_NEED(BL_PUSH(*self->anomalies, shift));
+    }
+    for (size_t i = first; i < end; i++)
+        BL_TRY(judge_iteration(self, i, warm_up));
+    return BL_OK;
+}
+
+/* Long iterations that are this common, and nobody's doing, are how the program runs. */
+static void drop_habits(const series *self, size_t first)
+{
+    bl_anomalies *all = self->anomalies;
+    size_t common = 0, kept = first;
+    for (size_t i = first; i < all->count; i++)
+        common += all->at[i].rank == BL_NONE && strcmp(all->at[i].kind, "warm-up") != 0;
+    if (5 * common <= self->count || common < 3)
+        return;
+    for (size_t i = first; i < all->count; i++)
+        if (all->at[i].rank != BL_NONE || strcmp(all->at[i].kind, "warm-up") == 0)
+            all->at[kept++] = all->at[i];
+    all->count = kept;
+}
+
+static bl_status search_model(series *self, size_t first, size_t end)
+{
+    list_times(self, first, end);
+    if (self->count < FEWEST_ITERATIONS)
+        return BL_OK;
+    mark_structure(self, self->levels);
+    BL_TRY(find_levels(self));
+    size_t warm_up = 0, found = self->anomalies->count;
+    while (warm_up < self->count && is_long(self, warm_up, self->spike))
+        warm_up++;
+    for (size_t from = 0; from < self->count; from = level_end(self, from))
+        BL_TRY(judge_level(self, from, level_end(self, from), warm_up));
+    drop_habits(self, found);
+    return BL_OK;
+}
+
+bl_status bl_find_anomalies(const bl_ledger *ledger, bl_anomalies *anomalies)
+{
+    size_t count = ledger->iterations, ranks = ledger->run->ranks.count;
+    bl_arena arena = {0};
+    series self = {.ledger = ledger,
+                   .anomalies = anomalies,
+                   .places = BL_NEW(&arena, size_t, count),
+                   .times = BL_NEW(&arena, double, count),
+                   .logs = BL_NEW(&arena, double, count),
+                   .levels = BL_NEW(&arena, double, count),
+                   .begins = BL_NEW(&arena, bool, count),
+                   .differs = BL_NEW(&arena, bool, count),
+                   .scratch = BL_NEW(&arena, double, count + ranks),
+                   .usual = BL_NEW(&arena, bl_accounts, ranks),
+                   .before = BL_NEW(&arena, bl_accounts, ranks),
+                   .seen = BL_NEW(&arena, bl_accounts, ranks)};
+    bl_status status = arena.failed ? BL_NO_MEMORY : BL_OK;
+    for (size_t first = 0, end = 0; first < count && status == BL_OK; first = end) {
+        while (end < count && ledger->keys[end] >> 32 == ledger->keys[first] >> 32)
+            end++;
+        status = search_model(&self, first, end);
+    }
+    bl_arena_free(&arena);
+    return status;
+}

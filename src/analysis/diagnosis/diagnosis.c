@@ -1,0 +1,73 @@
+#include "analysis/diagnosis/diagnosis.h"
+
+#include <string.h>
+
+const char *bl_class_name(bl_class class)
+{
+    static const char *const names[] = {"undetermined", "healthy",   "slow-compute", "more-work",
+                                        "slow-input",   "slow-host", "slow-link"};
+    return names[class];
+}
+
+const char *bl_pattern_name(bl_pattern pattern)
+{
+    static const char *const names[] = {"persistent", "onset", "intermittent"};
+    return names[pattern];
+}
+
+int32_t bl_stage_number(const bl_case *facts, size_t group)
+{
+    int32_t named =
+        facts->run->ranks.at[facts->peers->members[facts->peers->group_starts[group]]]->stage;
+    return named != BL_NONE ? named : (int32_t)group;
+}
+
+bool bl_has_stages(const bl_case *facts)
+{
+    for (size_t g = 1; g < facts->peers->group_count && facts->marked; g++)
+        if (bl_stage_number(facts, g) != bl_stage_number(facts, 0))
+            return true;
+    return false;
+}
+
+bl_status bl_add_finding(bl_diagnosis *diagnosis, bl_finding finding)
+{
+    BL_NEED(finding.subject && finding.text && BL_PUSH(diagnosis->findings, finding));
+    return BL_OK;
+}
+
+static int costliest_first(const void *left, const void *right)
+{
+    const bl_finding *a = left, *b = right;
+    double p = isnan(a->cost) ? -1 : a->cost, q = isnan(b->cost) ? -1 : b->cost;
+    int order = p != q ? BL_COMPARE(q, p) : strcmp(a->kind, b->kind);
+    return order ? order : bl_name_compare(a->subject, b->subject);
+}
+
+bl_status bl_diagnose(const bl_case *facts, bl_arena *arena, bl_diagnosis *diagnosis)
+{
+    size_t groups = facts->peers->group_count, ranks = facts->run->ranks.count;
+    bl_panel *panels = BL_NEW(arena, bl_panel, groups);
+    BL_NEED(panels && (diagnosis->verdicts = BL_NEW(arena, bl_verdict, ranks)));
+    diagnosis->jury = (bl_jury){panels, groups, ranks, log1p(facts->min_slowdown)};
+    BL_TRY(bl_fill_ledger(facts->run, facts->metrics, facts->counted, arena, &diagnosis->ledger));
+    for (size_t g = 0; g < groups; g++)
+        BL_TRY(bl_lay_out_panel(&diagnosis->ledger, facts->peers, g, facts->marked, arena,
+                                &panels[g]));
+    BL_TRY(bl_judge_ranks(facts, diagnosis));
+    BL_TRY(bl_judge_links(facts, diagnosis));
+    BL_TRY(bl_find_anomalies(&diagnosis->ledger, &diagnosis->anomalies));
+    BL_TRY(bl_blame_nodes(facts, diagnosis));
+    BL_TRY(bl_find_bottlenecks(facts, diagnosis));
+    BL_SORT(diagnosis->findings, costliest_first);
+    return BL_OK;
+}
+
+void bl_diagnosis_free(bl_diagnosis *diagnosis)
+{
+    for (size_t p = 0; p < diagnosis->jury.panel_count; p++)
+        free(diagnosis->jury.panels[p].cells.at);
+    free(diagnosis->anomalies.at);
+    free(diagnosis->findings.at);
+    *diagnosis = (bl_diagnosis){0};
+}

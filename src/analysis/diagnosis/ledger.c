@@ -1,0 +1,187 @@
+#include "analysis/diagnosis/ledger.h"
+
+#include "algorithms/robust.h"
+#include "analysis/matching/matching.h"
+#include "base/hash.h"
+
+#define NEGLIGIBLE_SHARE 0.01
+
+typedef struct {
+    double values[BL_ACCOUNT_COUNT];
+    double unfair; /* time in bursts that are no fair sample */
+    uint64_t places, collectives;
+    bool has_work, transfers_unknown;
+} entry;
+
+double bl_known_median(const float *values, size_t count, size_t stride, double *scratch)
+{
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(values[i * stride]))
+            scratch[known++] = values[i * stride];
+    return bl_median(scratch, known);
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return BL_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* An iteration that few ranks captured allows no comparison, and would make the ledger sparse. */
+static bl_status list_keys(bl_ledger *ledger, const bl_rank_metrics *metrics, bl_arena *arena)
+{
+    const bl_run *run = ledger->run;
+    size_t count = 0, stepped = 0;
+    for (size_t r = 0; r < run->ranks.count; r++) {
+        count += run->ranks.at[r]->steps.count;
+        stepped += run->ranks.at[r]->steps.count > 0;
+    }
+    uint64_t *keys = ledger->keys = BL_NEW(arena, uint64_t, count);
+    BL_NEED(keys);
+    for (size_t r = 0, i = 0; r < run->ranks.count; r++)
+        for (size_t s = 0; s < run->ranks.at[r]->steps.count; s++)
+            keys[i++] = metrics[r].steps[s].key;
+    bl_sort(keys, count, sizeof *keys, ascending);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && keys[end] == keys[first])
+            end++;
+        if (8 * (end - first) >= stepped)
+            keys[ledger->iterations++] = keys[first];
+    }
+    return BL_OK;
+}
+
+static void sum_bursts(const bl_rank *rank, bool counted, entry *entries)
+{
+    const bl_column *instructions =
+        counted ? bl_columns_find(&rank->counters, BL_INSTRUCTIONS) : NULL;
+    const bl_column *cycles = bl_columns_find(&rank->counters, BL_CYCLES);
+    for (size_t i = 0; i < rank->bursts.count; i++) {
+        const bl_burst *burst = &rank->bursts.at[i];
+        if (burst->step == BL_NONE || burst->phase == BL_PHASE_INPUT)
+            continue;
+        entry *own = &entries[burst->step];
+        own->has_work = true;
+        if (!bl_is_fair_sample(rank, instructions, i)) {
+            own->unfair += (double)burst->busy;
+            continue;
+        }
+        own->values[burst->phase] += (double)burst->busy;
+        own->values[BL_ACCOUNT_WORK] += (double)burst->busy;
+        own->values[BL_ACCOUNT_AMOUNT] +=
+            counted ? bl_column_get(instructions, i) : burst->operators;
+        own->values[BL_ACCOUNT_CYCLES] += bl_column_get(cycles, i);
+        if (burst->cluster != BL_FILTERED)
+            own->places |= (uint64_t)1 << bl_hash_add(burst->closer, 0) % 64;
+    }
+}
+
+static void sum_calls(const bl_rank *rank, entry *entries)
+{
+    bl_name name = NULL;
+    bool synchronising = false;
+    BL_EACH(const bl_call, call, rank->calls) {
+        if (call->step == BL_NONE || call->kind != BL_CALL_COLLECTIVE)
+            continue;
+        entry *own = &entries[call->step];
+        own->collectives += bl_name_hash(call->name);
+        if (!name || call->name != name)
+            synchronising = bl_is_synchronising(call);
+        name = call->name;
+        own->transfers_unknown |= synchronising && call->wait == BL_UNKNOWN;
+        if (synchronising && call->wait != BL_UNKNOWN)
+            own->values[BL_ACCOUNT_TRANSFER] += (double)(call->end - call->begin - call->wait);
+    }
+}
+
+static double or_zero(double value)
+{
+    return isnan(value) ? 0 : value;
+}
+
+static void complete(const bl_rank *rank, size_t index, const bl_step_metrics *step, entry *own)
+{
+    const bl_step_measure *measure = &rank->measures.steps.at[index];
+    double *values = own->values;
+    if (!own->has_work) {
+        bl_ns compute = step->times.compute != BL_UNKNOWN ? step->times.compute : step->computation;
+        values[BL_PHASE_COMPUTE] = values[BL_ACCOUNT_WORK] = compute > 0 ? (double)compute : NAN;
+    }
+    values[BL_ACCOUNT_INPUT] = bl_real_time(measure->starved);
+    if (rank->steps.at[index].step_trace)
+        values[BL_ACCOUNT_INPUT] = bl_real_time(step->interval);
+    values[BL_ACCOUNT_LATE] = bl_real_time(measure->late);
+    bool device_only = !own->has_work || (rank->calls.count > 0 && rank->calls.at[0].on_device);
+    values[BL_ACCOUNT_IDLE] =
+        device_only && measure->late == BL_UNKNOWN ? bl_real_time(step->times.idle) : NAN;
+    values[BL_ACCOUNT_OWN] = values[BL_ACCOUNT_WORK] + or_zero(values[BL_ACCOUNT_INPUT]) +
+                             or_zero(values[BL_ACCOUNT_LATE]) + or_zero(values[BL_ACCOUNT_IDLE]);
+    values[BL_ACCOUNT_EXPOSED] = bl_real_time(step->times.exposed);
+    values[BL_ACCOUNT_STEP] = bl_real_time(step->duration);
+    values[BL_ACCOUNT_SHAPE] = (double)(bl_hash_add(own->places, own->collectives) >> 40);
+    if (own->transfers_unknown || values[BL_ACCOUNT_TRANSFER] == 0)
+        values[BL_ACCOUNT_TRANSFER] = NAN;
+    for (bl_account account = BL_ACCOUNT_AMOUNT; account <= BL_ACCOUNT_CYCLES; account++)
+        if (values[account] == 0)
+            values[account] = NAN;
+}
+
+/* The interval before a step counts towards its time, but not while it still falls from the start:
+ * that is the data queue filling. */
+static void add_intervals(const bl_rank *rank, const bl_step_metrics *steps, entry *entries)
+{
+    size_t count = rank->steps.count, settled = 0;
+    for (size_t i = 0; i + 1 < count && settled == i; i++)
+        settled += !steps[i].interval_outside || steps[i].interval > steps[i + 1].interval;
+    for (size_t i = 0; i < count; i++) {
+        const bl_step_metrics *source = &steps[BL_MAX(i, settled)];
+        if (source->interval_outside)
+            entries[i].values[BL_ACCOUNT_STEP] += (double)source->interval;
+    }
+}
+
+static void enter_rank(bl_ledger *ledger, size_t index, const bl_step_metrics *steps,
+                       entry *entries)
+{
+    const bl_rank *rank = ledger->run->ranks.at[index];
+    sum_bursts(rank, ledger->counted, entries);
+    sum_calls(rank, entries);
+    for (size_t i = 0; i < rank->steps.count; i++)
+        complete(rank, i, &steps[i], &entries[i]);
+    add_intervals(rank, steps, entries);
+    for (size_t i = 0; i < rank->steps.count; i++) {
+        const entry *own = &entries[i];
+        const uint64_t *key =
+            bsearch(&steps[i].key, ledger->keys, ledger->iterations, sizeof *key, ascending);
+        bool fair =
+            key && !rank->incomplete && !(rank->cut_short && i + 1 == rank->steps.count) &&
+            (own->has_work || rank->bursts.count == 0 || !isnan(own->values[BL_ACCOUNT_WORK])) &&
+            !(own->unfair > NEGLIGIBLE_SHARE * own->values[BL_ACCOUNT_WORK]);
+        ledger->iteration_of[index][i] = fair ? (int32_t)(key - ledger->keys) : BL_NONE;
+        for (bl_account account = 0; account < BL_ACCOUNT_COUNT && fair; account++)
+            bl_ledger_row(ledger, account, index)[key - ledger->keys] = (float)own->values[account];
+    }
+}
+
+bl_status bl_fill_ledger(const bl_run *run, const bl_rank_metrics *metrics, bool counted,
+                         bl_arena *arena, bl_ledger *ledger)
+{
+    *ledger = (bl_ledger){.run = run, .counted = counted};
+    BL_TRY(list_keys(ledger, metrics, arena));
+    size_t size = run->ranks.count * ledger->iterations;
+    for (bl_account account = 0; account < BL_ACCOUNT_COUNT; account++) {
+        BL_NEED(ledger->values[account] = BL_NEW(arena, float, size));
+        for (size_t i = 0; i < size; i++)
+            ledger->values[account][i] = NAN;
+    }
+    BL_NEED(ledger->iteration_of = BL_NEW(arena, int32_t *, run->ranks.count));
+    for (size_t r = 0; r < run->ranks.count; r++) {
+        size_t steps = run->ranks.at[r]->steps.count;
+        BL_NEED(ledger->iteration_of[r] = BL_NEW(arena, int32_t, steps));
+        entry *entries = calloc(steps + 1, sizeof *entries);
+        BL_NEED(entries);
+        enter_rank(ledger, r, metrics[r].steps, entries);
+        free(entries);
+    }
+    return BL_OK;
+}

@@ -1,0 +1,79 @@
+/* A peer group laid out for comparison: its ranks' work cut into cells, and the cells aligned in
+ * columns by what ran, never by how long it took. */
+#ifndef BL_ANALYSIS_DIAGNOSIS_PANEL_H
+#define BL_ANALYSIS_DIAGNOSIS_PANEL_H
+
+#include "analysis/diagnosis/ledger.h"
+#include "base/index.h"
+
+typedef enum {
+    BL_OF_TIME,
+    BL_OF_AMOUNT, /* see BL_ACCOUNT_AMOUNT */
+    BL_OF_CYCLES,
+    BL_QUANTITY_COUNT
+} bl_quantity;
+
+/* A rank's work, over all its threads, between two calls that all its peers make too. Neighbour
+ * exchanges, whose number differs from rank to rank, lie inside cells. */
+typedef struct {
+    float quantities[BL_QUANTITY_COUNT];
+    uint32_t first, end; /* places in the rank's main row */
+    uint32_t column;
+    int32_t iteration; /* in the ledger, or BL_NONE */
+    uint32_t symbol;   /* the calls around it and its phase, numbered */
+} bl_cell;
+
+typedef struct {
+    uint32_t start;     /* into the panel's `by_column` */
+    uint32_t kind;      /* columns of one kind repeat the same work; BL_ABSENT: it does not count */
+    int32_t repetition; /* its iteration, or its block where the panel has no iterations */
+    float usual;        /* the time that unsuspected ranks take */
+    float weight;       /* the same, capped so that one long column cannot outvote the rest */
+} bl_panel_column;
+
+typedef struct {
+    const bl_ledger *ledger;
+    size_t *ranks, count; /* the members that can be judged */
+    bool stepped;     /* its repetitions are the ledger's iterations; otherwise blocks of columns */
+    bool totals_only; /* some member has no bursts, so there are no cells */
+    size_t repetitions;
+    BL_VECTOR(bl_cell) cells; /* member after member */
+    size_t *starts;           /* by member, into `cells`, with one more at the end */
+    bl_panel_column *columns; /* with one more at the end */
+    size_t column_count, kind_count;
+    uint32_t *by_column;              /* cells, column after column */
+    uint32_t *member_of;              /* by cell */
+    float *blocks[BL_QUANTITY_COUNT]; /* by member and block */
+} bl_panel;
+
+/* Columns of a kind that stands fewer than three times have this kind. */
+#define BL_RARE_KIND 0
+
+/* Sets `cells` and `starts`, but no columns. `marked` says that steps are the trace's own. */
+BL_MUST_CHECK bl_status bl_cut_cells(bl_panel *panel, const bl_peers *peers, bool marked);
+
+/* Lays out one group. Memory comes from `arena`, but for `cells`, also after a failure. */
+BL_MUST_CHECK bl_status bl_lay_out_panel(const bl_ledger *ledger, const bl_peers *peers,
+                                         size_t group, bool marked, bl_arena *arena,
+                                         bl_panel *panel);
+
+/* A member's values by repetition, or NULL where the panel has no such account. */
+const float *bl_panel_series(const bl_panel *panel, bl_account account, size_t member);
+
+/* A member's standing in the columns. */
+typedef struct {
+    double level;         /* ln of its time-weighted ratio to the reference; NaN without columns */
+    size_t columns, lost; /* those that it stands in, and those in which it is over 2% above */
+} bl_standing;
+
+/* Compares each member, column by column, with the members for which `reference` is true: the
+ * median ratio in each kind, weighted by the kinds' times. For time, it renews `usual`. */
+BL_MUST_CHECK bl_status bl_compare_columns(bl_panel *panel, bl_quantity quantity,
+                                           const bool *reference, bl_standing *standings);
+
+/* The mean of the middle half of a column's reference members, or NaN. `scratch` has room for
+ * every member. `reference` may be NULL. */
+double bl_column_centre(const bl_panel *panel, size_t column, bl_quantity quantity,
+                        const bool *reference, double *scratch);
+
+#endif

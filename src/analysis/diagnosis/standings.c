@@ -1,0 +1,107 @@
+/* Compares the members of a panel column by column. */
+#include <string.h>
+
+#include "algorithms/robust.h"
+#include "analysis/diagnosis/panel.h"
+
+#define LOST_BY 1.02
+
+enum {
+    FEWEST_RARE_COLUMNS = 5 /* fewer are single events, which say nothing of a rank's speed */
+};
+
+typedef struct {
+    const bl_panel *panel;
+    bl_quantity quantity;
+    double *centres;     /* by column */
+    size_t *kind_starts; /* into `ratios`, with one more at the end */
+    size_t *filled;      /* by kind */
+    double *kind_times;  /* by kind */
+    double *ratios;      /* by column, kind after kind */
+    bl_weighted *rare;
+} comparison;
+
+double bl_column_centre(const bl_panel *panel, size_t column, bl_quantity quantity,
+                        const bool *reference, double *scratch)
+{
+    size_t count = 0;
+    for (uint32_t i = panel->columns[column].start; i < panel->columns[column + 1].start; i++) {
+        uint32_t cell = panel->by_column[i];
+        double value = panel->cells.at[cell].quantities[quantity];
+        if (value > 0 && (!reference || reference[panel->member_of[cell]]))
+            scratch[count++] = value;
+    }
+    size_t cut = count / 4, kept = count - 2 * cut;
+    if (cut > 0) {
+        bl_select(scratch, count, cut);
+        bl_select(scratch + cut, count - cut, kept - 1);
+    }
+    double sum = 0;
+    for (size_t i = 0; i < kept; i++)
+        sum += scratch[cut + i];
+    return kept ? sum / (double)kept : NAN;
+}
+
+static bl_standing stand(const comparison *self, size_t member)
+{
+    const bl_panel *panel = self->panel;
+    bl_standing standing = {0};
+    memset(self->filled, 0, panel->kind_count * sizeof *self->filled);
+    memset(self->kind_times, 0, panel->kind_count * sizeof *self->kind_times);
+    for (size_t i = panel->starts[member]; i < panel->starts[member + 1]; i++) {
+        const bl_cell *cell = &panel->cells.at[i];
+        const bl_panel_column *column = &panel->columns[cell->column];
+        double ratio = cell->quantities[self->quantity] / self->centres[cell->column];
+        if (column->kind == BL_ABSENT || !(ratio > 0))
+            continue;
+        if (column->kind == BL_RARE_KIND)
+            self->rare[self->filled[BL_RARE_KIND]] = (bl_weighted){ratio, column->weight};
+        self->ratios[self->kind_starts[column->kind] + self->filled[column->kind]++] = ratio;
+        self->kind_times[column->kind] += column->usual;
+        standing.columns++;
+        standing.lost += ratio > LOST_BY;
+    }
+    double time = self->kind_times[BL_RARE_KIND], taken = time;
+    size_t rare = self->filled[BL_RARE_KIND];
+    if (rare >= FEWEST_RARE_COLUMNS || (rare > 0 && panel->repetitions < 3))
+        taken *= bl_weighted_median(self->rare, rare);
+    for (size_t kind = BL_RARE_KIND + 1; kind < panel->kind_count; kind++) {
+        double *ratios = self->ratios + self->kind_starts[kind];
+        time += self->kind_times[kind];
+        taken +=
+            self->filled[kind] ? self->kind_times[kind] * bl_median(ratios, self->filled[kind]) : 0;
+    }
+    standing.level = time > 0 ? log(taken / time) : NAN;
+    return standing;
+}
+
+bl_status bl_compare_columns(bl_panel *panel, bl_quantity quantity, const bool *reference,
+                             bl_standing *standings)
+{
+    bl_arena arena = {0};
+    comparison self = {.panel = panel,
+                       .quantity = quantity,
+                       .centres = BL_NEW(&arena, double, panel->column_count),
+                       .kind_starts = BL_NEW(&arena, size_t, panel->kind_count + 1),
+                       .filled = BL_NEW(&arena, size_t, panel->kind_count),
+                       .kind_times = BL_NEW(&arena, double, panel->kind_count),
+                       .ratios = BL_NEW(&arena, double, panel->column_count),
+                       .rare = BL_NEW(&arena, bl_weighted, panel->column_count)};
+    double *scratch = BL_NEW(&arena, double, panel->count);
+    bool fits = !arena.failed;
+    for (size_t c = 0; c < panel->column_count && fits; c++) {
+        bl_panel_column *column = &panel->columns[c];
+        if (column->kind == BL_ABSENT)
+            continue;
+        self.centres[c] = bl_column_centre(panel, c, quantity, reference, scratch);
+        self.kind_starts[column->kind + 1]++;
+        if (quantity == BL_OF_TIME && self.centres[c] > 0)
+            column->usual = (float)self.centres[c];
+    }
+    for (size_t kind = 0; kind < panel->kind_count && fits; kind++)
+        self.kind_starts[kind + 1] += self.kind_starts[kind];
+    for (size_t m = 0; m < panel->count && fits; m++)
+        standings[m] = panel->kind_count ? stand(&self, m) : (bl_standing){.level = NAN};
+    bl_arena_free(&arena);
+    return fits ? BL_OK : BL_NO_MEMORY;
+}

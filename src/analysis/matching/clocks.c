@@ -1,0 +1,145 @@
+/* Clock offsets. The members of a collective end it nearly together, so the median difference of
+ * their ends is the difference of their clocks. Offsets spread from rank to rank through shared
+ * calls, and the ranks of one host then get their host's. */
+#include "analysis/matching/matching.h"
+#include "analysis/metrics/metrics.h"
+
+enum {
+    SAMPLES = 63 /* for each rank */
+};
+
+typedef struct {
+    bl_ns differences[SAMPLES], shortest[SAMPLES];
+    size_t count;
+    bool solved;
+    bl_ns offset;
+    bl_ns slack; /* how far it may end from its peers without leaving before they arrive */
+    bl_name host;
+} clock_state;
+
+typedef struct {
+    const bl_run *run;
+    const bl_matching *matching;
+    clock_state *clocks;
+    size_t *queue, queued;
+    bool *used; /* by match */
+} solver;
+
+static int ascending(const void *a, const void *b)
+{
+    return BL_COMPARE(*(const bl_ns *)a, *(const bl_ns *)b);
+}
+
+static bl_ns middle(bl_ns *values, size_t count)
+{
+    bl_sort(values, count, sizeof *values, ascending);
+    return values[count / 2];
+}
+
+static void sample_match(solver *self, size_t rank, const bl_call *call)
+{
+    const bl_partner *first = self->matching->partners + self->matching->starts[call->match];
+    const bl_partner *end = self->matching->partners + self->matching->starts[call->match + 1];
+    bl_ns shortest = INT64_MAX, common_end = bl_difference(call->end, self->clocks[rank].offset);
+    for (const bl_partner *other = first; other < end; other++)
+        shortest = BL_MIN(shortest, other->call->end - other->call->begin);
+    for (const bl_partner *other = first; other < end; other++) {
+        clock_state *clock = &self->clocks[other->rank];
+        if (clock->solved || clock->count == SAMPLES)
+            continue;
+        if (clock->count == 0)
+            self->queue[self->queued++] = other->rank;
+        clock->shortest[clock->count] = shortest;
+        clock->differences[clock->count++] = bl_difference(other->call->end, common_end);
+    }
+    self->used[call->match] = true;
+}
+
+/* Solves the ranks that share collectives with `rank`, or failing those, transfers on a device. */
+static void spread_from(solver *self, size_t rank, bool by_transfers)
+{
+    const bl_rank *own = self->run->ranks.at[rank];
+    size_t first = self->queued, count = own->calls.count;
+    /* A stride that is prime to the count visits every call, spread over the whole capture. */
+    size_t stride = count % 7919 ? 7919 : 1;
+    for (size_t i = 0; i < count; i++) {
+        const bl_call *call = &own->calls.at[i * stride % count];
+        if (call->match == BL_NONE || self->used[call->match])
+            continue;
+        if (self->queued == self->run->ranks.count &&
+            self->clocks[self->queue[self->queued - 1]].count == SAMPLES)
+            break;
+        if (by_transfers ? call->on_device : bl_is_synchronising(call))
+            sample_match(self, rank, call);
+    }
+    for (size_t i = first; i < self->queued; i++) {
+        clock_state *clock = &self->clocks[self->queue[i]];
+        clock->offset = middle(clock->differences, clock->count);
+        clock->slack = middle(clock->shortest, clock->count);
+        clock->solved = true;
+        self->clocks[rank].slack = BL_MAX(self->clocks[rank].slack, clock->slack);
+    }
+}
+
+static void solve(solver *self)
+{
+    size_t count = self->run->ranks.count;
+    for (size_t seed = 0, strong = 0, weak = 0; self->queued < count;) {
+        if (strong < self->queued) {
+            spread_from(self, self->queue[strong++], false);
+        } else if (weak < self->queued) {
+            spread_from(self, self->queue[weak++], true);
+        } else {
+            while (self->clocks[seed].solved)
+                seed++;
+            self->clocks[seed].solved = true;
+            self->queue[self->queued++] = seed;
+        }
+    }
+}
+
+static int by_host_then_offset(const void *left, const void *right)
+{
+    const clock_state *a = *(clock_state *const *)left, *b = *(clock_state *const *)right;
+    return a->host != b->host ? bl_name_compare(a->host, b->host)
+                              : BL_COMPARE(a->offset, b->offset);
+}
+
+/* A rank whose stamps cannot be on its host's clock keeps its own: containers share host names. */
+static void share_host_clocks(clock_state **order, size_t count)
+{
+    bl_sort(order, count, sizeof *order, by_host_then_offset);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && order[end]->host == order[first]->host)
+            end++;
+        bl_ns shared = order[first + (end - first - 1) / 2]->offset;
+        for (size_t i = first; i < end && order[first]->host; i++)
+            if (llabs(bl_difference(order[i]->offset, shared)) <= order[i]->slack)
+                order[i]->offset = shared;
+    }
+}
+
+bl_status bl_estimate_clocks(const bl_run *run, bl_matching *matching)
+{
+    size_t count = run->ranks.count;
+    bl_arena arena = {0};
+    solver self = {.run = run,
+                   .matching = matching,
+                   .clocks = BL_NEW(&arena, clock_state, count),
+                   .queue = BL_NEW(&arena, size_t, count),
+                   .used = BL_NEW(&arena, bool, matching->count)};
+    clock_state **order = BL_NEW(&arena, clock_state *, count);
+    bool fits = self.clocks && self.queue && self.used && order;
+    if (fits) {
+        solve(&self);
+        for (size_t r = 0; r < count; r++) {
+            order[r] = &self.clocks[r];
+            order[r]->host = run->ranks.at[r]->host;
+        }
+        share_host_clocks(order, count);
+        for (size_t r = 0; r < count; r++)
+            matching->offsets[r] = bl_difference(self.clocks[r].offset, self.clocks[0].offset);
+    }
+    bl_arena_free(&arena);
+    return fits ? BL_OK : BL_NO_MEMORY;
+}

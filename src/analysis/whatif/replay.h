@@ -1,0 +1,50 @@
+/* The run as a graph of events, for replay with other costs (after Lin and others, "Understanding
+ * Stragglers in Large Model Training Using What-if Analysis", OSDI 2025). An event follows its
+ * latest cause by as long as it did in the trace, so with no change the replay is the trace. */
+#ifndef BL_ANALYSIS_WHATIF_REPLAY_H
+#define BL_ANALYSIS_WHATIF_REPLAY_H
+
+#include "analysis/matching/matching.h"
+
+typedef struct {
+    uint32_t event;
+    float slack; /* nanoseconds by which it came before the latest cause */
+} bl_cause;
+
+/* A rank's tasks are the bursts of its main row and then its calls. Task t begins with event 2t and
+ * ends with event 2t + 1. After those comes an event for each match: its last arrival. */
+typedef struct {
+    const bl_run *run;
+    const bl_peers *peers;
+    size_t *first_tasks; /* by rank, with one more at the end */
+    size_t event_count;
+    BL_VECTOR(bl_cause) causes;
+    uint32_t *cause_starts; /* by event, with one more at the end */
+    uint32_t *order;        /* events, each after its causes where those form no cycle */
+    float *transfers;       /* by task: a call's time once its partners are there; else NaN */
+    float *changes;         /* by event: nanoseconds to add; the caller's to set */
+    double *shifts;         /* by event */
+} bl_replay;
+
+/* Memory comes from `arena`, but for `causes`, also after a failure. */
+BL_MUST_CHECK bl_status bl_build_replay(const bl_run *run, const bl_peers *peers,
+                                        const bl_matching *matching, bl_arena *arena,
+                                        bl_replay *replay);
+
+/* A part of it: sets `order`. */
+BL_MUST_CHECK bl_status bl_order_events(bl_replay *replay, bl_arena *arena);
+
+/* The nanoseconds that the changes save the mean rank. Clears them. */
+double bl_run_replay(const bl_replay *replay);
+
+static inline const bl_row *bl_main_row(const bl_peers *peers, size_t rank)
+{
+    return &peers->rows[peers->row_starts[rank]];
+}
+
+static inline size_t bl_call_task(const bl_replay *replay, size_t rank, size_t call)
+{
+    return replay->first_tasks[rank + 1] - replay->run->ranks.at[rank]->calls.count + call;
+}
+
+#endif
