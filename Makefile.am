@@ -10,6 +10,9 @@ noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
 libcore_la_LIBADD = $(DEPS_LIBS) $(OTF2_LIBS) -lm
 
+bin_PROGRAMS = burstline
+burstline_LDADD = libcore.la
+
 check_PROGRAMS =
 check_LTLIBRARIES =
 TESTS = $(check_PROGRAMS)
@@ -24,8 +27,9 @@ include src/model/files.am
 include src/read/files.am
 include src/read/otf2/files.am
 include src/read/table/files.am
-
 include src/analysis/files.am
-
+include src/store/files.am
+include src/report/files.am
+include src/cli/files.am
 include src/rewrite/files.am
 include tests/files.am

@@ -1,0 +1,140 @@
+#include "store/store.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "store/schema.h"
+
+static void fail(bl_store *store, int code)
+{
+    if (store->status == BL_OK)
+        store->status = code == SQLITE_NOMEM ? BL_NO_MEMORY
+                                             : BL_FAIL(store->error, BL_BAD_INPUT,
+                                                       "%s: cannot be read as results: %s",
+                                                       store->path, sqlite3_errmsg(store->db));
+}
+
+static bl_status check_version(bl_store *store)
+{
+    double owner = bl_single_real(store, bl_query(store, "PRAGMA application_id"));
+    double version = bl_single_real(store, bl_query(store, "PRAGMA user_version"));
+    BL_TRY(store->status);
+    if (owner != BL_APPLICATION_ID)
+        return BL_FAIL(store->error, BL_BAD_INPUT, "%s: is no results file of burstline",
+                       store->path);
+    if (version > BL_FORMAT_VERSION)
+        return BL_FAIL(
+            store->error, BL_BAD_INPUT,
+            "%s: has format version %.0f, from a newer burstline; this one reads up to version %d",
+            store->path, version, BL_FORMAT_VERSION);
+    return BL_OK;
+}
+
+bl_status bl_store_open(const char *path, bl_store *store, bl_error *error)
+{
+    struct stat facts;
+    bool is_folder = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+    *store = (bl_store){.path = bl_format("%s%s%s", bl_starts_with(path, "file:") ? "./" : "", path,
+                                          is_folder ? "/" BL_RESULTS_FILE : ""),
+                        .error = error,
+                        .selection = BL_EVERYTHING};
+    BL_NEED(store->path);
+    if (access(store->path, R_OK) != 0)
+        return BL_FAIL(error, BL_BAD_INPUT, "%s: %s%s", store->path, strerror(errno),
+                       errno == ENOENT ? "; `burstline analyze TRACE -o DIR` writes results" : "");
+    int code =
+        sqlite3_open_v2(store->path, &store->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
+    if (code == SQLITE_OK)
+        code = sqlite3_exec(store->db, "PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY",
+                            NULL, NULL, NULL);
+    if (code != SQLITE_OK)
+        fail(store, code);
+    return check_version(store);
+}
+
+bl_status bl_store_close(bl_store *store, bl_status status)
+{
+    for (sqlite3_stmt *open = NULL; store->db && (open = sqlite3_next_stmt(store->db, NULL));)
+        sqlite3_finalize(open);
+    sqlite3_close(store->db);
+    free(store->path);
+    status = store->status != BL_OK ? store->status : status;
+    *store = (bl_store){0};
+    return status;
+}
+
+static void bind_wish(sqlite3_stmt *query, const char *name, int64_t value)
+{
+    int place = sqlite3_bind_parameter_index(query, name);
+    if (place > 0 && value != BL_UNKNOWN)
+        sqlite3_bind_int64(query, place, value);
+}
+
+sqlite3_stmt *bl_query(bl_store *store, const char *format, ...)
+{
+    if (store->status != BL_OK)
+        return NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    sqlite3_stmt *query = NULL;
+    int code = sql ? sqlite3_prepare_v2(store->db, sql, -1, &query, NULL) : SQLITE_NOMEM;
+    sqlite3_free(sql);
+    if (code != SQLITE_OK) {
+        fail(store, code);
+        return NULL;
+    }
+    bind_wish(query, ":rank", store->selection.rank);
+    bind_wish(query, ":iteration", store->selection.iteration);
+    bind_wish(query, ":model", store->selection.model);
+    bind_wish(query, ":top", store->selection.top ? (int64_t)store->selection.top : BL_UNKNOWN);
+    return query;
+}
+
+bool bl_next_row(bl_store *store, sqlite3_stmt **query)
+{
+    int code = *query ? sqlite3_step(*query) : SQLITE_DONE;
+    if (code == SQLITE_ROW)
+        return true;
+    if (code != SQLITE_DONE)
+        fail(store, code);
+    sqlite3_finalize(*query);
+    *query = NULL;
+    return false;
+}
+
+const char *bl_cell_text(sqlite3_stmt *query, int column)
+{
+    const unsigned char *text = sqlite3_column_text(query, column);
+    return text ? (const char *)text : "";
+}
+
+double bl_cell_real(sqlite3_stmt *query, int column)
+{
+    return sqlite3_column_type(query, column) == SQLITE_NULL ? NAN
+                                                             : sqlite3_column_double(query, column);
+}
+
+double bl_single_real(bl_store *store, sqlite3_stmt *query)
+{
+    double value = bl_next_row(store, &query) ? bl_cell_real(query, 0) : NAN;
+    sqlite3_finalize(query);
+    return value;
+}
+
+double bl_summary_real(bl_store *store, const char *key)
+{
+    return bl_single_real(store, bl_query(store, "SELECT value FROM summary WHERE key = %Q", key));
+}
+
+bool bl_summary_is(bl_store *store, const char *key, const char *value)
+{
+    return bl_single_real(store,
+                          bl_query(store, "SELECT 1 FROM summary WHERE key = %Q AND value = %Q",
+                                   key, value)) == 1;
+}

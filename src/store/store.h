@@ -1,0 +1,61 @@
+/* A results.db opened for reading. It is not trusted: nothing in it is run as code. */
+#ifndef BL_STORE_STORE_H
+#define BL_STORE_STORE_H
+
+#include <sqlite3.h>
+
+#include "base/error.h"
+#include "base/number.h"
+#include "base/text.h"
+
+/* Rows that a user asks for. BL_UNKNOWN, NULL and 0 mean no wish. */
+typedef struct {
+    int64_t rank, iteration, model;
+    const char *sort;
+    size_t top;
+} bl_selection;
+
+#define BL_EVERYTHING ((bl_selection){BL_UNKNOWN, BL_UNKNOWN, BL_UNKNOWN, NULL, 0})
+
+/* The first failure of a query sticks; later queries give no rows, and bl_store_close reports it.
+ */
+typedef struct {
+    sqlite3 *db;
+    char *path;
+    bl_error *error;
+    bl_status status;
+    bl_selection
+        selection; /* bound to :rank, :iteration, :model and :top in each query; NULL for no wish */
+} bl_store;
+
+/* `path` is a results folder or the file itself. Close the store after a failure too. */
+BL_MUST_CHECK bl_status bl_store_open(const char *path, bl_store *store, bl_error *error);
+
+/* Returns the first failure, if any; otherwise `status`. */
+BL_MUST_CHECK bl_status bl_store_close(bl_store *store, bl_status status);
+
+/* The format is SQLite's: %Q for a text, "%w" for a name. NULL after a failure. */
+sqlite3_stmt *bl_query(bl_store *store, const char *format, ...);
+
+/* Moves to the next row. At the end it finalises the query and sets it to NULL. */
+bool bl_next_row(bl_store *store, sqlite3_stmt **query);
+
+/* A cell: "" for NULL, and NaN for NULL. The text lives until the next row. */
+const char *bl_cell_text(sqlite3_stmt *query, int column);
+double bl_cell_real(sqlite3_stmt *query, int column);
+
+/* The first cell of a query's first row, or NaN. It finalises the query. */
+double bl_single_real(bl_store *store, sqlite3_stmt *query);
+
+/* A value of the summary, or NaN. */
+double bl_summary_real(bl_store *store, const char *key);
+
+/* Whether a value of the summary is this text. */
+bool bl_summary_is(bl_store *store, const char *key, const char *value);
+
+/* The rows of a table that store->selection asks for; their number goes to *total, before `top`
+ * cuts it. BL_BAD_USAGE for an unknown table or column. */
+BL_MUST_CHECK bl_status bl_select_rows(bl_store *store, const char *table, sqlite3_stmt **query,
+                                       size_t *total);
+
+#endif
