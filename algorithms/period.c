@@ -11,6 +11,7 @@
 #define LEAST_LIKENESS 0.6
 #define LEAST_QUALITY 0.25
 #define NEARLY_AS_GOOD 0.8
+#define WIDEST_SPREAD 4 /* between a repetition's time and the mean */
 
 enum {
     LONGEST_MARK = 3,
@@ -145,6 +146,43 @@ static void extend(const search *self, bl_borders *borders)
     }
 }
 
+/* The last turn of a loop may leave out its closing beats. The vector has room. */
+static void add_last_turn(const search *self, bl_borders *borders)
+{
+    stretch last = nth(borders, borders->count - 2);
+    size_t length = 0;
+    while (last.first + length < last.end && last.end + length < self->rhythm->count &&
+           alike(self->rhythm, last.first + length, last.end + length))
+        length++;
+    if (time_of(self, (stretch){last.first, last.first + length}) >=
+        NEARLY_AS_GOOD * time_of(self, last))
+        borders->at[borders->count++] = last.end + length;
+}
+
+/* The share of repetitions whose time is of the order of the mean. */
+static double regularity(const search *self, const bl_borders *borders)
+{
+    size_t count = borders->count - 1, regular = 0;
+    double mean = time_of(self, (stretch){borders->at[0], BL_LAST(*borders)}) / (double)count;
+    for (size_t i = 0; i < count; i++) {
+        double time = time_of(self, nth(borders, i));
+        regular += time <= WIDEST_SPREAD * mean && WIDEST_SPREAD * time >= mean;
+    }
+    return (double)regular / (double)count;
+}
+
+/* In a series of different inner loops, each short turn is like the next but not like far ones. */
+static bool is_one_loop(const search *self, const bl_borders *borders)
+{
+    size_t count = borders->count - 1, half = count / 2;
+    if (BL_LAST(*borders) - borders->at[0] >= LONGEST_MARK * count)
+        return true;
+    double sum = 0;
+    for (size_t i = 0; i < half; i++)
+        sum += likeness(self, nth(borders, i), nth(borders, i + half));
+    return sum >= NEARLY_AS_GOOD * (double)half;
+}
+
 /* Cuts at the mark and returns the quality. self->number is for the mark's length and alphabet. */
 static double cut(const search *self, const mark *own, bl_borders *borders)
 {
@@ -162,8 +200,10 @@ static double cut(const search *self, const mark *own, bl_borders *borders)
         alike_time += weight * likeness(self, nth(borders, i), nth(borders, i + 1));
         time += weight;
     }
-    if (borders->count < 4 || !(alike_time >= LEAST_LIKENESS * time) || time == 0)
+    if (borders->count < 4 || !(alike_time >= LEAST_LIKENESS * time) || time == 0 ||
+        regularity(self, borders) < NEARLY_AS_GOOD || !is_one_loop(self, borders))
         return 0;
+    add_last_turn(self, borders);
     stretch all = {borders->at[0], BL_LAST(*borders)};
     return alike_time / time * time_of(self, all) / self->before[self->rhythm->count];
 }

@@ -4,11 +4,12 @@
 #include "analysis/stages.h"
 #include "base/hash.h"
 
-static bl_status sign_ranks(const bl_run *run, bl_signature *signatures, bl_arena *arena)
+static bl_status sign_ranks(const bl_run *run, bl_signature *signatures, bool *by_stage,
+                            bl_arena *arena)
 {
     uint64_t *stages = BL_NEW(arena, uint64_t, run->ranks.count);
     BL_NEED(stages);
-    BL_TRY(bl_stage_keys(run, stages));
+    BL_TRY(bl_stage_keys(run, stages, by_stage));
     for (size_t r = 0; r < run->ranks.count; r++) {
         signatures[r].key = stages[r];
         BL_EACH(const bl_call, call, run->ranks.at[r]->calls)
@@ -113,7 +114,7 @@ static bl_status group_ranks(const bl_run *run, bl_peers *peers, bl_arena *scrat
 {
     bl_signature *signatures = BL_NEW(scratch, bl_signature, run->ranks.count);
     BL_NEED(signatures);
-    bl_status status = sign_ranks(run, signatures, scratch);
+    bl_status status = sign_ranks(run, signatures, &peers->by_stage, scratch);
     if (status == BL_OK)
         status = bl_group_alike(signatures, run->ranks.count, peers->group_of, &peers->group_count);
     for (size_t r = 0; r < run->ranks.count; r++)

@@ -23,6 +23,7 @@ typedef struct {
     bl_row *rows;         /* by rank, then thread; a rank's first row is its main thread */
     size_t *row_starts;   /* by rank, into `rows`, with one more at the end */
     size_t row_count, role_count;
+    bool by_stage; /* the trace names stages, or its ranks hand work on as a pipeline does */
 } bl_peers;
 
 /* All memory comes from `arena`. */

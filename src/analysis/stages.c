@@ -133,7 +133,7 @@ static bl_status split_middle_stages(const bl_run *run, uint64_t *keys, bl_arena
     return status;
 }
 
-bl_status bl_stage_keys(const bl_run *run, uint64_t *keys)
+bl_status bl_stage_keys(const bl_run *run, uint64_t *keys, bool *staged)
 {
     size_t count = run->ranks.count, named = 0, fed = 0, handing = 0;
     for (size_t r = 0; r < count; r++)
@@ -151,6 +151,7 @@ bl_status bl_stage_keys(const bl_run *run, uint64_t *keys)
     }
     /* In a pipeline every rank hands work on, and the first stage is not fed. */
     bool pipeline = handing == count && fed > 0 && fed < count;
+    *staged = named > 0 || pipeline;
     if (status == BL_OK && pipeline)
         status = split_middle_stages(run, keys, &arena);
     for (size_t r = 0; r < count && named == 0 && !pipeline; r++)

@@ -57,9 +57,11 @@ static void add_overview(bl_store *store, bl_text *out)
     else
         bl_text_add(out, "no iterations (%s)",
                     bursts > 0 ? "none are marked, and the work has no period" : "none are marked");
-    if (bursts > 0)
+    if (clusters > 0)
         bl_text_add(out, ", %.0f burst%s in %.0f cluster%s, score %.3f\n\n", bursts, plural(bursts),
                     clusters, plural(clusters), bl_summary_real(store, "score"));
+    else if (bursts > 0)
+        bl_text_add(out, ", %.0f burst%s and no cluster\n\n", bursts, plural(bursts));
     else
         bl_text_add(out, ", no bursts to cluster\n\n");
 }

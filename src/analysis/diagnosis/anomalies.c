@@ -15,7 +15,9 @@
 
 enum {
     FEWEST_ITERATIONS = 4,
-    SHORTEST_LEVEL = 4
+    SHORTEST_LEVEL = 4,
+    FEWEST_FOR_TAIL = 100,
+    MOST_SHIFTS = 8 /* a level that changes more often wanders */
 };
 
 /* The iterations of one model. */
@@ -93,6 +95,19 @@ static size_t level_end(const series *self, size_t first)
     return end;
 }
 
+/* A long run shows the tail of its jitter. This is where an exponential tail through the 75th and
+ * 90th percentiles leaves only the false alarms allowed. */
+static double tail_limit(const series *self)
+{
+    if (self->count < FEWEST_FOR_TAIL)
+        return 0;
+    for (size_t i = 0; i < self->count; i++)
+        self->scratch[i] = self->times[i] / self->levels[i] - 1;
+    double high = bl_select(self->scratch, self->count, self->count * 9 / 10);
+    double scale = (high - bl_select(self->scratch, self->count, self->count * 3 / 4)) / log(2.5);
+    return high + scale * log(0.1 * (double)self->count / FALSE_ALARMS);
+}
+
 static bl_status find_levels(series *self)
 {
     bl_change_options options = {SHORTEST_LEVEL, log1p(SHIFT_SHARE), 6};
@@ -116,7 +131,7 @@ static bl_status find_levels(series *self)
     double count = (double)self->count;
     double deviations =
         fmax(SPIKE_DEVIATIONS, gsl_cdf_tdist_Qinv(FALSE_ALARMS / count, fmax(0.37 * count, 2)));
-    self->spike = fmax(SPIKE_SHARE, deviations * deviation);
+    self->spike = fmax(fmax(SPIKE_SHARE, deviations * deviation), tail_limit(self));
     return BL_OK;
 }
 
@@ -176,17 +191,25 @@ static bl_status judge_level(series *self, size_t first, size_t end, size_t warm
     return BL_OK;
 }
 
+static bool is_nobodys(const series *self, const bl_anomaly *anomaly)
+{
+    return (anomaly->rank == BL_NONE || self->ledger->run->ranks.count == 1) &&
+           strcmp(anomaly->kind, "warm-up") != 0;
+}
+
 /* Long iterations that are this common, and nobody's doing, are how the program runs. */
 static void drop_habits(const series *self, size_t first)
 {
     bl_anomalies *all = self->anomalies;
-    size_t common = 0, kept = first;
-    for (size_t i = first; i < all->count; i++)
-        common += all->at[i].rank == BL_NONE && strcmp(all->at[i].kind, "warm-up") != 0;
-    if (5 * common <= self->count || common < 3)
+    size_t common = 0, shifts = 0, kept = first;
+    for (size_t i = first; i < all->count; i++) {
+        common += is_nobodys(self, &all->at[i]);
+        shifts += is_nobodys(self, &all->at[i]) && strcmp(all->at[i].kind, "shift") == 0;
+    }
+    if ((5 * common <= self->count || common < 3) && shifts <= MOST_SHIFTS)
         return;
     for (size_t i = first; i < all->count; i++)
-        if (all->at[i].rank != BL_NONE || strcmp(all->at[i].kind, "warm-up") == 0)
+        if (!is_nobodys(self, &all->at[i]))
             all->at[kept++] = all->at[i];
     all->count = kept;
 }

@@ -187,17 +187,29 @@ static bl_status find_input_bound(const survey *self)
     return bl_add_finding(self->diagnosis, finding);
 }
 
+/* Otherwise every rank at hand may be waiting for one that is missing. */
+static bool is_whole_job(const bl_run *run)
+{
+    size_t whole = 0;
+    for (size_t r = 0; r < run->ranks.count; r++)
+        whole += !run->ranks.at[r]->incomplete &&
+                 run->ranks.at[r]->world_size <= (int32_t)run->ranks.count;
+    return whole > 1 && whole == run->ranks.count;
+}
+
 /* Waiting for a peer is that peer's doing. It is taken off where it is known, and the rank that
  * communicates least, which waits least, speaks for the run. */
 static bl_status find_communication_bound(const survey *self)
 {
     double least = INFINITY, cost = NAN;
     bool waits_known = true;
+    if (!is_whole_job(self->facts->run))
+        return BL_OK;
     for (size_t r = 0; r < self->facts->run->ranks.count; r++) {
         const bl_times *totals = &self->facts->metrics[r].totals;
         double exposed = bl_real_time(totals->exposed),
                ratio = self->facts->metrics[r].communication_ratio;
-        if (self->facts->run->ranks.at[r]->incomplete || isnan(ratio))
+        if (isnan(ratio))
             continue;
         double moving =
             totals->wait > 0 && totals->transfer > 0 && exposed > 0

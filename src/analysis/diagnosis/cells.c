@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     bl_panel *panel;
     const bl_peers *peers;
-    bool marked;
+    bool marked, private_collectives;
     bl_index place_index, symbols;
     BL_VECTOR(place) places;
 } cutter;
@@ -59,6 +59,15 @@ static bool is_anchor(const cutter *self, const bl_burst *burst)
                                (fewest >= 0.97 * own->most || own->most - fewest <= leeway));
 }
 
+/* Ranks may reach one collective from call sites of their own. */
+static uint64_t shared_closer(const cutter *self, const bl_burst *burst)
+{
+    uint32_t number = bl_index_find(&self->place_index, burst->closer);
+    bool is_private = number < self->places.count && self->places.at[number].collective &&
+                      self->private_collectives;
+    return is_private ? 1 : burst->closer;
+}
+
 typedef struct {
     const bl_rank *rank;
     const bl_column *instructions, *cycles;
@@ -95,13 +104,14 @@ static bl_status cut_row(cutter *self, const bl_row *row, const source *from)
         cell.iteration = burst->step == BL_NONE
                              ? BL_NONE
                              : self->panel->ledger->iteration_of[row->rank][burst->step];
-        uint64_t symbol = bl_hash_add(bl_hash_add(opener, burst->closer), burst->phase);
+        uint64_t symbol =
+            bl_hash_add(bl_hash_add(opener, shared_closer(self, burst)), burst->phase);
         if (cell.quantities[BL_OF_TIME] > 100 * unfair &&
             (!self->marked || cell.iteration != BL_NONE)) {
             BL_NEED(bl_index_add(&self->symbols, symbol, &cell.symbol));
             BL_NEED(BL_PUSH(self->panel->cells, cell));
         }
-        opener = new_step ? 0 : burst->closer;
+        opener = new_step ? 0 : shared_closer(self, burst);
         cell = (bl_cell){.first = i + 1};
         unfair = 0;
     }
@@ -129,6 +139,8 @@ static bl_status cut(cutter *self)
     bl_panel *panel = self->panel;
     for (size_t m = 0; m < panel->count; m++)
         BL_TRY(count_places(self, m));
+    BL_EACH(const place, own, self->places)
+        self->private_collectives |= own->collective && own->members < panel->count;
     for (size_t m = 0; m < panel->count; m++) {
         const bl_row *row = main_row(self, m);
         const bl_rank *rank = panel->ledger->run->ranks.at[row->rank];

@@ -24,7 +24,9 @@ int32_t bl_stage_number(const bl_case *facts, size_t group)
 
 bool bl_has_stages(const bl_case *facts)
 {
-    for (size_t g = 1; g < facts->peers->group_count && facts->marked; g++)
+    if (!facts->marked || !facts->peers->by_stage)
+        return false;
+    for (size_t g = 1; g < facts->peers->group_count; g++)
         if (bl_stage_number(facts, g) != bl_stage_number(facts, 0))
             return true;
     return false;

@@ -247,7 +247,7 @@ static void weigh_columns(const gauge *self)
             continue;
         if (effect->repetitions >= FEWEST_FOR_PATTERN)
             level = fmax(level, total - 3 * effect->error);
-        effect->level = fmin(level, fmax(2 * total, total + 2 * effect->error));
+        effect->level = fmin(level, total);
     }
 }
 

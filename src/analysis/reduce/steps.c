@@ -95,6 +95,10 @@ bl_status bl_step_keys(const bl_rank *rank, uint64_t *keys)
 
 bl_status bl_add_reported_steps(bl_rank *rank)
 {
+    /* Totals with nothing else are all that the ranks can be compared by. */
+    if (rank->reported_times.count == 1 && rank->reported_times.at[0].iteration == BL_NONE &&
+        rank->steps.count + rank->spans.count + rank->bursts.count == 0)
+        rank->reported_times.at[0].iteration = 0;
     bl_step_finder finder;
     bl_status status = bl_step_finder_init(&finder, rank);
     for (size_t i = 0; i < rank->reported_times.count && status == BL_OK; i++) {

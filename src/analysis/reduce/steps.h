@@ -13,7 +13,8 @@ typedef struct {
     BL_VECTOR(int32_t) steps; /* by the number of a key */
 } bl_step_finder;
 
-/* Adds a step without stamps for each iteration that the rank only has reported times for. */
+/* Adds a step without stamps for each iteration that the rank only has reported times for.
+ * Totals that are all it has become iteration 0. */
 BL_MUST_CHECK bl_status bl_add_reported_steps(bl_rank *rank);
 
 /* Puts the steps in order of time, those without stamps first. */

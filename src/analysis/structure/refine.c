@@ -4,7 +4,6 @@
 
 #include "algorithms/dbscan.h"
 
-#define SPMD_SCORE 0.995      /* a cluster this regular is final */
 #define ESTABLISHED_SCORE 0.7 /* two clusters this regular cannot be parts of one phase */
 #define FINEST_EPS 0.002      /* of the features' range; finer differences are no phases */
 #define COARSEST_EPS 0.12
@@ -179,8 +178,8 @@ static bl_status record_level(climb *self, double eps, bl_arena *arena)
     BL_NEED(fixed);
     BL_TRY(link_parents(self, arena));
     for (size_t p = 0; p < count; p++) {
-        self->fixed[p] |=
-            is_established(self, labels[p]) && self->census.clusters[labels[p]].score >= SPMD_SCORE;
+        self->fixed[p] |= is_established(self, labels[p]) &&
+                          self->census.clusters[labels[p]].score >= BL_SPMD_SCORE;
         fixed[labels[p]] |= self->fixed[p];
     }
     self->level++;
@@ -235,21 +234,34 @@ static bl_status climb_step(climb *self, double eps, bl_arena *arena)
 /* Goes back to the best level, if that was not the last. */
 static bl_status return_to_best(climb *self, bl_arena *arena)
 {
-    if (self->best_level == self->level)
-        return BL_OK;
     size_t count = self->bursts->points.count;
+    if (memcmp(self->partition->labels, self->best_labels, count * sizeof *self->best_labels) == 0)
+        return BL_OK;
     memcpy(self->partition->labels, self->best_labels, count * sizeof *self->best_labels);
     BL_TRY(renumber(self, count + 1, arena));
     return survey(self);
 }
 
-static bl_status merge_step(climb *self, bool *changed, bl_arena *arena)
+static bl_status merge_step(climb *self, bool by_places, bl_arena *arena)
 {
-    BL_TRY(bl_merge_by_columns(self->bursts, &self->census, self->partition, changed));
-    if (!*changed)
-        return BL_OK;
-    BL_TRY(renumber(self, self->partition->alphabet, arena));
-    return survey(self);
+    bl_structure *structure = self->structure;
+    BL_TRY(return_to_best(self, arena));
+    bool changed = true, any = false;
+    for (int pass = 0; pass < MERGE_PASSES && changed; pass++) {
+        if (by_places && pass == 0)
+            BL_TRY(bl_merge_by_places(self->bursts, &self->census,
+                                      structure->ladder[structure->ladder_steps - 1],
+                                      self->partition, &changed));
+        else
+            BL_TRY(bl_merge_by_columns(self->bursts, &self->census, self->partition, &changed));
+        if (changed) {
+            BL_TRY(renumber(self, self->partition->alphabet, arena));
+            BL_TRY(survey(self));
+        }
+        any |= changed;
+    }
+    return any && self->census.score > self->best_score ? record_level(self, structure->eps, arena)
+                                                        : BL_OK;
 }
 
 static bl_status refine(climb *self, bl_arena *step_arena)
@@ -259,12 +271,8 @@ static bl_status refine(climb *self, bl_arena *step_arena)
         BL_TRY(climb_step(self, structure->ladder[i], step_arena));
         bl_arena_free(step_arena);
     }
-    BL_TRY(return_to_best(self, step_arena));
-    bool changed = true;
-    for (int pass = 0; pass < MERGE_PASSES && changed; pass++)
-        BL_TRY(merge_step(self, &changed, step_arena));
-    if (has_changed(self) && self->census.score > self->best_score)
-        BL_TRY(record_level(self, structure->eps, step_arena));
+    BL_TRY(merge_step(self, false, step_arena));
+    BL_TRY(merge_step(self, true, step_arena));
     memcpy(self->partition->labels, self->best_labels,
            self->bursts->points.count * sizeof *self->best_labels);
     BL_EACH(bl_tree_entry, node, structure->tree)

@@ -6,6 +6,8 @@
 
 #include "analysis/structure/census.h"
 
+#define BL_SPMD_SCORE 0.995 /* a cluster this regular is final */
+
 /* Sets the structure's k_distances and ladder from its bursts and min_points. */
 BL_MUST_CHECK bl_status bl_choose_ladder(bl_structure *structure, int threads, bl_arena *arena);
 
@@ -18,5 +20,10 @@ BL_MUST_CHECK bl_status bl_refine(bl_structure *structure, const bl_aligner *ali
  * Sets *changed if a label changes. */
 BL_MUST_CHECK bl_status bl_merge_by_columns(const bl_burst_points *bursts, const bl_census *census,
                                             bl_partition *partition, bool *changed);
+
+/* Joins each irregular cluster to the nearest one within `eps` that runs at the same place in the
+ * program. Where no collective anchors the rows, such parts of one phase never share a column. */
+BL_MUST_CHECK bl_status bl_merge_by_places(const bl_burst_points *bursts, const bl_census *census,
+                                           double eps, bl_partition *partition, bool *changed);
 
 #endif

@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "base/index.h"
 
+#define LONGEST_OVERLAP 1e6 /* nanoseconds */
+
 enum {
     MOST_CALLS_AWAITED = 6
 };
@@ -29,6 +31,7 @@ typedef struct {
     const bl_rank *rank;
     const bl_row *row;
     BL_VECTOR(call_end) ends; /* ascending */
+    size_t ended;             /* the last place found in those */
     bl_index lanes;
     BL_VECTOR(uint32_t) last_in_lane;
     bool sends_block;
@@ -129,16 +132,24 @@ static size_t ended_by(const builder *self, double time, size_t guess)
     return guess;
 }
 
-/* The last of the first `ended` calls, back to those that ended at `since`. */
-static bl_status await_calls(builder *self, size_t ended, double since, size_t but_task)
+/* The begin of a task, and a little more: timers of different streams overlap by a few ticks. */
+static double just_after_begin(const builder *self, size_t task)
 {
+    const double *times = self->times + 2 * task;
+    return times[0] + fmin((times[1] - times[0]) / 100, LONGEST_OVERLAP);
+}
+
+/* Makes a task await the last calls that ended before it, back to those that ended at `since`. */
+static bl_status await_calls(builder *self, size_t waiting, double since)
+{
+    size_t ended = self->ended = ended_by(self, just_after_begin(self, waiting), self->ended);
     for (size_t i = ended; i > 0 && ended - i < MOST_CALLS_AWAITED; i--) {
         const call_end *own = &self->ends.at[i - 1];
         size_t task = bl_call_task(self->replay, self->index, own->call);
         if (own->end < since)
             break;
         bool is_send = self->rank->calls.at[own->call].kind == BL_CALL_SEND;
-        if ((but_task == SIZE_MAX || task < but_task) && (!is_send || self->sends_block))
+        if (self->times[2 * task] < self->times[2 * waiting] && (!is_send || self->sends_block))
             BL_TRY(add_cause(self, 2 * task + 1));
     }
     return BL_OK;
@@ -146,20 +157,18 @@ static bl_status await_calls(builder *self, size_t ended, double since, size_t b
 
 static bl_status link_bursts(builder *self)
 {
-    size_t first = self->replay->first_tasks[self->index], ended = 0;
+    size_t first = self->replay->first_tasks[self->index];
     for (size_t i = 0; i < self->row->count; i++) {
         const bl_burst *burst = &self->rank->bursts.at[self->row->bursts[i]];
         size_t event = 2 * (first + i);
         double *times = self->times + event;
         /* A burst that is mostly gaps waited within itself, for the last call that ends there. */
-        ended = ended_by(self, times[1] - (double)burst->busy / 2, ended);
+        size_t ended = ended_by(self, times[1] - (double)burst->busy / 2, self->ended);
         if (2 * burst->busy < burst->end - burst->begin && ended > 0)
             times[0] = fmax(times[0], self->ends.at[ended - 1].end);
         if (i > 0)
             BL_TRY(add_cause(self, event - 1));
-        ended = ended_by(self, times[0], ended);
-        BL_TRY(
-            await_calls(self, ended, i > 0 ? fmin(times[-1], times[-2] + 1) : -INFINITY, SIZE_MAX));
+        BL_TRY(await_calls(self, first + i, i > 0 ? times[-2] : -INFINITY));
         close_event(self, event);
         BL_TRY(add_cause(self, event));
         close_event(self, event + 1);
@@ -189,10 +198,13 @@ static bl_status link_call_end(builder *self, const bl_call *call, size_t task)
     bl_replay *replay = self->replay;
     size_t first_meeting = replay->event_count - self->matching->count;
     BL_TRY(add_cause(self, 2 * task));
+    /* A send or a rooted collective waited if it ended as the last partner came, or later. */
+    size_t meeting = first_meeting + (size_t)call->match;
+    double leeway = (double)(call->end - call->begin) / 10;
     if (call->match != BL_NONE &&
-        (call->kind == BL_CALL_RECEIVE || call->wait < call->end - call->begin ||
-         bl_is_synchronising(call)))
-        BL_TRY(add_cause(self, first_meeting + (size_t)call->match));
+        (call->kind == BL_CALL_RECEIVE ||
+         self->times[meeting] <= self->times[2 * task + 1] + leeway || bl_is_synchronising(call)))
+        BL_TRY(add_cause(self, meeting));
     for (; self->next_dependency < self->dependencies.count &&
            self->dependencies.at[self->next_dependency].task == task;
          self->next_dependency++)
@@ -206,7 +218,7 @@ static bl_status link_call_end(builder *self, const bl_call *call, size_t task)
 static bl_status link_calls(builder *self)
 {
     const double *bursts = self->times + 2 * self->replay->first_tasks[self->index];
-    size_t begun = 0, ended = 0;
+    size_t begun = 0;
     for (size_t i = 0; i < self->rank->calls.count; i++) {
         const bl_call *call = &self->rank->calls.at[i];
         size_t task = bl_call_task(self->replay, self->index, i);
@@ -225,10 +237,13 @@ static bl_status link_calls(builder *self)
             since = bursts[event];
             BL_TRY(add_cause(self, (size_t)(bursts - self->times) + event));
         }
-        ended = ended_by(self, begin, ended);
-        BL_TRY(await_calls(self, ended, since, task));
+        BL_TRY(await_calls(self, task, since));
         BL_TRY(follow_lane(self, call, task));
-        close_event(self, 2 * task);
+        double gap = begin - close_event(self, 2 * task);
+        bool after_nothing = !call->on_device && begun > 0 && bursts[2 * begun - 1] <= begin;
+        for (size_t k = self->replay->cause_starts[2 * task];
+             k < self->replay->causes.count && after_nothing; k++)
+            self->replay->causes.at[k].slack += (float)gap;
         BL_TRY(link_call_end(self, call, task));
     }
     return BL_OK;
@@ -245,7 +260,9 @@ static bool sends_block(const builder *self)
         while (next < self->row->count && bursts[self->row->bursts[next]].end <= call->begin)
             next++;
         sends++;
-        overlapped += next < self->row->count && bursts[self->row->bursts[next]].begin < call->end;
+        overlapped += next < self->row->count &&
+                      just_after_begin(self, self->replay->first_tasks[self->index] + next) <
+                          common_time(self, self->index, call->end);
     }
     return 50 * overlapped <= sends;
 }
@@ -256,7 +273,7 @@ static bl_status link_rank(builder *self, size_t index)
     self->rank = self->replay->run->ranks.at[index];
     self->row = bl_main_row(self->replay->peers, index);
     self->sends_block = sends_block(self);
-    self->ends.count = self->last_in_lane.count = 0;
+    self->ends.count = self->last_in_lane.count = self->ended = 0;
     bl_index_free(&self->lanes);
     for (uint32_t i = 0; i < self->rank->calls.count; i++)
         BL_NEED(BL_PUSH(self->ends,

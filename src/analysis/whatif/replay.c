@@ -49,15 +49,12 @@ double bl_run_replay(const bl_replay *replay)
         replay->shifts[i] = -INFINITY; /* a cause that closes a cycle never counts */
     for (size_t i = 0; i < replay->event_count; i++) {
         uint32_t event = replay->order[i];
-        double shift = -INFINITY, least_slack = INFINITY;
+        double shift = -INFINITY;
         for (uint32_t k = replay->cause_starts[event]; k < replay->cause_starts[event + 1]; k++) {
             const bl_cause *cause = &replay->causes.at[k];
-            if (isinf(replay->shifts[cause->event]))
-                continue;
             shift = BL_MAX(shift, replay->shifts[cause->event] - cause->slack);
-            least_slack = BL_MIN(least_slack, cause->slack);
         }
-        replay->shifts[event] = (isinf(shift) ? 0 : shift + least_slack) + replay->changes[event];
+        replay->shifts[event] = (isinf(shift) ? 0 : shift) + replay->changes[event];
     }
     memset(replay->changes, 0, replay->event_count * sizeof *replay->changes);
     double saving = 0, ranks = 0;

@@ -1,6 +1,7 @@
 /* The run as a graph of events, for replay with other costs (after Lin and others, "Understanding
  * Stragglers in Large Model Training Using What-if Analysis", OSDI 2025). An event follows its
- * latest cause by as long as it did in the trace, so with no change the replay is the trace. */
+ * latest cause by as long as it did in the trace, but for a gap of nothing before a host's call:
+ * that may be a wait which was not recorded, and would hold the call in its place. */
 #ifndef BL_ANALYSIS_WHATIF_REPLAY_H
 #define BL_ANALYSIS_WHATIF_REPLAY_H
 
@@ -8,7 +9,7 @@
 
 typedef struct {
     uint32_t event;
-    float slack; /* nanoseconds by which it came before the latest cause */
+    float slack; /* nanoseconds by which it may come later without holding the event up */
 } bl_cause;
 
 /* A rank's tasks are the bursts of its main row and then its calls. Task t begins with event 2t and
@@ -34,7 +35,7 @@ BL_MUST_CHECK bl_status bl_build_replay(const bl_run *run, const bl_peers *peers
 /* A part of it: sets `order`. */
 BL_MUST_CHECK bl_status bl_order_events(bl_replay *replay, bl_arena *arena);
 
-/* The nanoseconds that the changes save the mean rank. Clears them. */
+/* The nanoseconds by which the mean rank ends earlier than in the trace. Clears the changes. */
 double bl_run_replay(const bl_replay *replay);
 
 static inline const bl_row *bl_main_row(const bl_peers *peers, size_t rank)

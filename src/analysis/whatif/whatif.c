@@ -34,8 +34,8 @@ typedef struct {
     bl_replay replay;
     uint32_t **cell_classes; /* by panel and cell */
     BL_VECTOR(work_class) work;
-    float *usual_transfers; /* by task */
-    double measured;
+    float *usual_transfers;                  /* by task */
+    double unchanged_time, unchanged_saving; /* of the replay with no change */
 } inquiry;
 
 static bl_status classify(classifier *self, uint64_t kind, int64_t round, uint32_t *class)
@@ -237,8 +237,9 @@ static double measured_time(const bl_case *facts)
 
 static bl_status add_scenario(const inquiry *self, bl_name subject, bl_scenarios *scenarios)
 {
-    double saving = bl_run_replay(&self->replay);
-    double slowdown = saving < self->measured ? self->measured / (self->measured - saving) : NAN;
+    double saving = bl_run_replay(&self->replay) - self->unchanged_saving,
+           time = self->unchanged_time;
+    double slowdown = saving < time ? time / (time - saving) : NAN;
     BL_NEED(subject && BL_PUSH(*scenarios, (bl_scenario){subject, slowdown, saving}));
     return BL_OK;
 }
@@ -257,7 +258,8 @@ static bl_status prepare(inquiry *self, const bl_matching *matching)
     bl_arena_free(&scratch);
     classifier_free(&cells);
     classifier_free(&calls);
-    self->measured = measured_time(facts);
+    self->unchanged_saving = bl_run_replay(&self->replay);
+    self->unchanged_time = measured_time(facts) - self->unchanged_saving;
     return status;
 }
 

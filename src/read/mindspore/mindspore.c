@@ -36,6 +36,7 @@ static bl_status fill_rank(bl_mindspore *self)
     bl_reading *reading = self->reading;
     const bl_source *source = reading->source;
     bl_rank *rank = self->rank;
+    rank->one_read_a_step = true;
     BL_TRY(sort_files(self));
     if (self->layout.ranks > 0)
         rank->world_size = self->layout.ranks;
