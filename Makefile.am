@@ -18,10 +18,26 @@ check_LTLIBRARIES =
 TESTS = $(check_PROGRAMS)
 EXTRA_DIST = LICENSE README.md bootstrap docs
 BUILT_SOURCES =
-CLEANFILES =
+CLEANFILES = embedded_files.c
+
+# Text files that go into the library.
+EMBEDDED = src/report/export/export.sql src/report/export/paraver.sql
+EXTRA_DIST += $(EMBEDDED) src/base/embed.sh
+nodist_libcore_la_SOURCES = embedded_files.c
+embedded_files.c: $(EMBEDDED) src/base/embed.sh Makefile
+	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) src/base/embed.sh $(EMBEDDED)) > $@.part && mv $@.part $@
+
+install-exec-hook:
+	cd $(DESTDIR)$(bindir) && rm -f BurstClustering && $(LN_S) burstline BurstClustering
+
+uninstall-hook:
+	rm -f $(DESTDIR)$(bindir)/BurstClustering
 
 include algorithms/files.am
 include src/base/files.am
+include src/compat/files.am
+include src/simulate/files.am
+include plots/files.am
 include src/collection/files.am
 include src/model/files.am
 include src/read/files.am

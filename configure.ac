@@ -8,13 +8,14 @@ AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror -Wno-portabilit
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_PROG_LN_S
 AM_PROG_AR
 LT_INIT([disable-static])
 AC_OPENMP
 AS_IF([test "x$ac_cv_prog_c_openmp" = xunsupported],
       [AC_MSG_ERROR([the compiler lacks OpenMP; with clang, install libomp-dev])])
 
-PKG_CHECK_MODULES([DEPS], [gsl libxml-2.0 sqlite3 yajl zlib])
+PKG_CHECK_MODULES([DEPS], [gsl libxml-2.0 sqlite3 >= 3.35 yajl zlib])
 AC_CHECK_LIB([csv], [csv_parse], [DEPS_LIBS="$DEPS_LIBS -lcsv"],
              [AC_MSG_ERROR([libcsv is missing; install libcsv-dev])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])

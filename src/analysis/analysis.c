@@ -1,7 +1,6 @@
 #include "analysis/analysis.h"
 
 #include <gsl/gsl_errno.h>
-#include <omp.h>
 
 #include "analysis/discovery.h"
 #include "analysis/reduce/reduce.h"
@@ -9,15 +8,6 @@
 enum {
     STAGES = 4
 };
-
-bl_analysis_options bl_analysis_defaults(void)
-{
-    return (bl_analysis_options){.input.options.threads = omp_get_max_threads(),
-                                 .clustering = bl_cluster_settings_default(),
-                                 .min_slowdown = 0.03,
-                                 .communication_threshold = 0.1,
-                                 .timeline_spans = 2000000};
-}
 
 /* A rank that marks its steps lets go of its spans while the others are still being read. */
 static bl_status reduce_on_delivery(void *context, bl_reading *reading, bl_rank *rank)
@@ -113,7 +103,8 @@ bl_status bl_analyse(const bl_analysis_options *options, bl_results *results, bl
     report(options, 0);
     BL_TRY(bl_find_peers(&results->run, &results->arena, &results->peers));
     bl_structure_options structure = {&options->clustering, options->input.options.threads,
-                                      options->ladder, options->ladder_steps};
+                                      options->ladder, options->ladder_steps,
+                                      options->original_ladder};
     BL_TRY(bl_find_structure(&results->run, &results->peers, &structure, &results->arena,
                              &results->structure, error));
     if (options->structure_only)

@@ -14,10 +14,21 @@ typedef struct {
     size_t timeline_spans;                        /* kept for the timeline, over all ranks */
     const double *ladder;                         /* see bl_structure_options */
     size_t ladder_steps;
+    bool original_ladder;
+    char *marker;        /* owns input.options.iteration_marker */
     bool structure_only; /* stop after clustering and alignment */
 } bl_analysis_options;
 
 bl_analysis_options bl_analysis_defaults(void);
+
+/* The names that bl_analysis_set takes, up to a NULL: the options of `analyze`. */
+extern const char *const bl_analysis_settings[];
+
+/* Sets one from its text, which is copied. "config" reads a cluster.xml; the others win over it,
+ * in any order. BL_BAD_USAGE for an unknown name or a bad value. */
+BL_MUST_CHECK bl_status bl_analysis_set(bl_analysis_options *options, const char *name,
+                                        const char *value, bl_error *error);
+void bl_analysis_options_free(bl_analysis_options *options);
 
 /* Zeroed is empty. It points into its options, which must outlive it. */
 typedef struct {

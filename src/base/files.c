@@ -1,10 +1,14 @@
 #include "base/files.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/draft.h"
 
 bl_status bl_make_folder(const char *path, bl_error *error)
 {
@@ -24,4 +28,44 @@ bl_status bl_make_folder(const char *path, bl_error *error)
     if (access(path, W_OK | X_OK) != 0)
         return BL_FAIL(error, BL_FAILED, "%s: cannot be written to: %s", path, strerror(errno));
     return BL_OK;
+}
+
+bool bl_is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool bl_is_empty_folder(const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    size_t entries = 0;
+    while (entries < 3 && readdir(folder))
+        entries++;
+    closedir(folder);
+    return entries < 3; /* "." and ".." */
+}
+
+bl_status bl_write_file(const char *path, const bl_text *text, bl_error *error)
+{
+    BL_NEED(!text->failed);
+    bl_draft draft = {0};
+    bl_status status = bl_draft_start(&draft, path, error);
+    if (status == BL_OK && text->count > 0)
+        bl_draft_write(&draft, text->at, text->count);
+    return bl_draft_close(&draft, status, error);
+}
+
+bool bl_file_begins_with(const char *path, const char *start)
+{
+    char head[128] = "";
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    size_t length = fread(head, 1, sizeof head - 1, file);
+    fclose(file);
+    return length > 0 && bl_starts_with(head, start);
 }

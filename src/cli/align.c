@@ -8,7 +8,7 @@
 static bl_status take_option(void *context, int option, const char *value, bl_error *error)
 {
     (void)option;
-    return parse_threads(value, context, error);
+    return bl_value_threads("--threads", value, context, error);
 }
 
 static bl_status align(const bl_sequence_file *file, const bl_align_options *options,

@@ -4,7 +4,9 @@
 
 #include <getopt.h>
 
-#include "model/run.h"
+#include "analysis/analysis.h"
+#include "base/values.h"
+#include "report/figures/figures.h"
 #include "report/table.h"
 
 typedef struct {
@@ -21,7 +23,8 @@ typedef struct {
     bl_status (*run)(invocation *call);
 } command;
 
-extern const command analyze_command, show_command, cluster_command, align_command;
+extern const command analyze_command, show_command, plot_command, export_command, simulate_command,
+    collection_command, cluster_command, align_command, clusteringsuite_command;
 
 /* Takes one option: its `val` and its argument, which is NULL for a flag. */
 typedef bl_status option_handler(void *context, int option, const char *value, bl_error *error);
@@ -31,29 +34,23 @@ typedef bl_status option_handler(void *context, int option, const char *value, b
 BL_MUST_CHECK bl_status parse_options(invocation *call, const struct option *options,
                                       option_handler *handle, void *context);
 
+/* Option i of a table that add_settings filled has the `val` OPTION_SETTING + i. */
+#define OPTION_SETTING 2000
+#define MOST_OPTIONS 32
+
+/* Appends an option with an argument for each name to a table of MOST_OPTIONS, unless it is there.
+ */
+void add_settings(struct option *options, const char *const *names);
+
 /* BL_BAD_USAGE unless `fewest` to `most` words are left; `what` names them. */
 BL_MUST_CHECK bl_status expect_words(invocation *call, int fewest, int most, const char *what);
-
-/* Each fails with BL_BAD_USAGE and a message that names the option. */
-BL_MUST_CHECK bl_status parse_whole(const char *option, const char *text, int64_t least,
-                                    int64_t most, int64_t *value, bl_error *error);
-BL_MUST_CHECK bl_status parse_size(const char *option, const char *text, size_t least,
-                                   size_t *value, bl_error *error);
-BL_MUST_CHECK bl_status parse_threads(const char *text, int *threads, bl_error *error);
-BL_MUST_CHECK bl_status parse_positive(const char *option, const char *text, double *value,
-                                       bl_error *error);
-/* "3%" or 0.03; a bare number of 1 or more is a percentage. */
-BL_MUST_CHECK bl_status parse_share(const char *option, const char *text, double *value,
-                                    bl_error *error);
-/* `choices` ends with NULL. */
-BL_MUST_CHECK bl_status parse_choice(const char *option, const char *text,
-                                     const char *const *choices, int *choice, bl_error *error);
 
 /* The options that select rows, for a table of struct option, and their handler. */
 enum {
     OPTION_RANK = 1000,
     OPTION_ITERATION,
     OPTION_MODEL,
+    OPTION_RUN,
     OPTION_SORT,
     OPTION_TOP
 };
@@ -62,6 +59,7 @@ enum {
     {"rank", required_argument, NULL, OPTION_RANK},                                                \
         {"iteration", required_argument, NULL, OPTION_ITERATION},                                  \
         {"model", required_argument, NULL, OPTION_MODEL},                                          \
+        {"run", required_argument, NULL, OPTION_RUN},                                              \
         {"sort", required_argument, NULL, OPTION_SORT},                                            \
     {                                                                                              \
         "top", required_argument, NULL, OPTION_TOP                                                 \
@@ -84,5 +82,14 @@ void print_notices(const bl_run *run);
 /* A bl_progress that draws a bar on a terminal, until the next message or clear_progress. */
 void show_progress(void *context, const char *stage, uint64_t done, uint64_t total);
 void clear_progress(void);
+
+/* Draws, and says what to install if gnuplot is missing. */
+BL_MUST_CHECK bl_status draw_figures(bl_store *store, const bl_figure_request *request,
+                                     size_t *drawn);
+
+/* Opens results, calls `use` and closes them. */
+typedef bl_status store_user(void *context, bl_store *store);
+BL_MUST_CHECK bl_status with_store(const char *path, store_user *use, void *context,
+                                   bl_error *error);
 
 #endif

@@ -15,10 +15,10 @@ static bl_status take_option(void *context, int option, const char *value, bl_er
 {
     bl_dbscan_options *options = context;
     if (option == EPS)
-        return parse_positive("--eps", value, &options->eps, error);
+        return bl_value_positive("--eps", value, &options->eps, error);
     if (option == MIN_POINTS)
-        return parse_size("--min-points", value, 1, &options->min_points, error);
-    return parse_threads(value, &options->threads, error);
+        return bl_value_size("--min-points", value, 1, &options->min_points, error);
+    return bl_value_threads("--threads", value, &options->threads, error);
 }
 
 static bl_status run(invocation *call)

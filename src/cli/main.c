@@ -6,8 +6,10 @@
 #include "cli/cli.h"
 #include "config.h"
 
-static const command *const commands[] = {&analyze_command, &show_command, &cluster_command,
-                                          &align_command};
+static const command *const commands[] = {
+    &analyze_command, &show_command,     &plot_command,
+    &export_command,  &simulate_command, &collection_command,
+    &cluster_command, &align_command,    &clusteringsuite_command};
 
 static void print_overview(FILE *stream)
 {
@@ -65,6 +67,8 @@ static int run(const command *chosen, int count, char **words)
 
 static int dispatch(int count, char **words)
 {
+    if (count > 0 && bl_ends_with(words[0], "BurstClustering"))
+        return run(&clusteringsuite_command, count, words);
     if (count < 2) {
         print_overview(stderr);
         return 2;

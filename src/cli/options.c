@@ -1,13 +1,7 @@
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "cli/cli.h"
-
-enum {
-    MOST_THREADS = 1024
-};
 
 bl_status parse_options(invocation *call, const struct option *options, option_handler *handle,
                         void *context)
@@ -38,6 +32,17 @@ bl_status parse_options(invocation *call, const struct option *options, option_h
     return BL_OK;
 }
 
+void add_settings(struct option *options, const char *const *names)
+{
+    for (int i = 0; names[i]; i++) {
+        size_t place = 0;
+        while (options[place].name && strcmp(options[place].name, names[i]) != 0)
+            place++;
+        if (!options[place].name && place + 1 < MOST_OPTIONS)
+            options[place] = (struct option){names[i], required_argument, NULL, OPTION_SETTING + i};
+    }
+}
+
 bl_status expect_words(invocation *call, int fewest, int most, const char *what)
 {
     if (call->count < fewest)
@@ -48,83 +53,28 @@ bl_status expect_words(invocation *call, int fewest, int most, const char *what)
     return BL_OK;
 }
 
-bl_status parse_whole(const char *option, const char *text, int64_t least, int64_t most,
-                      int64_t *value, bl_error *error)
-{
-    if (bl_parse_integer(text, value) && *value >= least && *value <= most)
-        return BL_OK;
-    return BL_FAIL(error, BL_BAD_USAGE, "%s takes a whole number from %lld to %lld, not '%s'",
-                   option, (long long)least, (long long)most, text);
-}
-
-bl_status parse_size(const char *option, const char *text, size_t least, size_t *value,
-                     bl_error *error)
-{
-    int64_t whole = 0;
-    BL_TRY(parse_whole(option, text, (int64_t)least, INT32_MAX, &whole, error));
-    *value = (size_t)whole;
-    return BL_OK;
-}
-
-bl_status parse_threads(const char *text, int *threads, bl_error *error)
-{
-    int64_t whole = 0;
-    BL_TRY(parse_whole("--threads", text, 1, MOST_THREADS, &whole, error));
-    *threads = (int)whole;
-    return BL_OK;
-}
-
-bl_status parse_positive(const char *option, const char *text, double *value, bl_error *error)
-{
-    if (bl_parse_real(text, value) && *value > 0)
-        return BL_OK;
-    return BL_FAIL(error, BL_BAD_USAGE, "%s takes a number above 0, not '%s'", option, text);
-}
-
-bl_status parse_share(const char *option, const char *text, double *value, bl_error *error)
-{
-    char number[64];
-    bool percent = bl_ends_with(text, "%");
-    snprintf(number, sizeof number, "%.*s", (int)strlen(text) - percent, text);
-    if (!bl_parse_real(bl_trim(number), value) || *value < 0 || *value > 1e4)
-        return BL_FAIL(error, BL_BAD_USAGE, "%s takes a share such as 5%% or 0.05, not '%s'",
-                       option, text);
-    *value /= percent || *value >= 1 ? 100 : 1;
-    return BL_OK;
-}
-
-bl_status parse_choice(const char *option, const char *text, const char *const *choices,
-                       int *choice, bl_error *error)
-{
-    char listed[256] = "";
-    for (int i = 0; choices[i]; i++) {
-        if (strcasecmp(text, choices[i]) == 0) {
-            *choice = i;
-            return BL_OK;
-        }
-        size_t used = strlen(listed);
-        snprintf(listed + used, sizeof listed - used, "%s%s",
-                 i == 0           ? ""
-                 : choices[i + 1] ? ", "
-                                  : " or ",
-                 choices[i]);
-    }
-    return BL_FAIL(error, BL_BAD_USAGE, "%s takes %s, not '%s'", option, listed, text);
-}
-
 bl_status parse_selection(bl_selection *selection, int option, const char *value, bl_error *error)
 {
     switch (option) {
     case OPTION_RANK:
-        return parse_whole("--rank", value, 0, INT32_MAX, &selection->rank, error);
+        return bl_value_whole("--rank", value, 0, INT32_MAX, &selection->rank, error);
     case OPTION_ITERATION:
-        return parse_whole("--iteration", value, 0, INT32_MAX, &selection->iteration, error);
+        return bl_value_whole("--iteration", value, 0, INT32_MAX, &selection->iteration, error);
     case OPTION_MODEL:
-        return parse_whole("--model", value, 0, INT32_MAX, &selection->model, error);
+        return bl_value_whole("--model", value, 0, INT32_MAX, &selection->model, error);
+    case OPTION_RUN:
+        return bl_value_whole("--run", value, 1, INT32_MAX, &selection->run, error);
     case OPTION_TOP:
-        return parse_size("--top", value, 1, &selection->top, error);
+        return bl_value_size("--top", value, 1, &selection->top, error);
     default:
         selection->sort = value;
         return BL_OK;
     }
+}
+
+bl_status with_store(const char *path, store_user *use, void *context, bl_error *error)
+{
+    bl_store store;
+    bl_status status = bl_store_open(path, &store, error);
+    return bl_store_close(&store, status == BL_OK ? use(context, &store) : status);
 }

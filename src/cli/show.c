@@ -12,13 +12,14 @@ enum {
 typedef struct {
     bl_selection selection;
     int format;
+    const char *table; /* may be NULL */
 } request;
 
 static bl_status take_option(void *context, int option, const char *value, bl_error *error)
 {
     request *self = context;
     if (option == 'f')
-        return parse_choice("--format", value, bl_table_formats, &self->format, error);
+        return bl_value_choice("--format", value, bl_table_formats, &self->format, error);
     return parse_selection(&self->selection, option, value, error);
 }
 
@@ -26,7 +27,7 @@ static bl_status show_table(const request *self, bl_store *store, const char *na
 {
     const bl_table *table = bl_find_table(name);
     bool is_ranking = table && table->order;
-    store->selection = self->selection;
+    BL_TRY(bl_store_select(store, &self->selection, false));
     if (is_ranking && self->selection.top > MOST_RANKING_ROWS)
         return BL_FAIL(store->error, BL_BAD_USAGE,
                        "--top takes 1 to %d for %s; --format csv gives every row",
@@ -48,14 +49,15 @@ static bl_status show_table(const request *self, bl_store *store, const char *na
     return BL_OK;
 }
 
-static bl_status show(const request *self, bl_store *store, const char *table)
+static bl_status show(void *context, bl_store *store)
 {
-    const bl_selection *wishes = &self->selection;
+    const request *self = context;
+    const char *table = self->table;
     if (table || self->format != BL_AS_TEXT)
         return show_table(self, store, table ? table : "summary");
-    if (wishes->rank != BL_UNKNOWN || wishes->iteration != BL_UNKNOWN ||
-        wishes->model != BL_UNKNOWN || wishes->sort || wishes->top)
+    if (bl_has_wishes(&self->selection))
         return BL_FAIL(store->error, BL_BAD_USAGE, "name the table to select from");
+    BL_TRY(bl_store_select(store, &self->selection, false));
     bl_text verdict = {0};
     bl_status status = bl_write_verdict(store, &verdict);
     BL_TRY(print_text(&verdict));
@@ -66,14 +68,11 @@ static bl_status run(invocation *call)
 {
     static const struct option options[] = {
         SELECTION_OPTIONS, {"format", required_argument, NULL, 'f'}, {0}};
-    request self = {BL_EVERYTHING, BL_AS_TEXT};
+    request self = {BL_EVERYTHING, BL_AS_TEXT, NULL};
     BL_TRY(parse_options(call, options, take_option, &self));
     BL_TRY(expect_words(call, 1, 2, "a folder of results"));
-    bl_store store;
-    bl_status status = bl_store_open(call->words[0], &store, &call->error);
-    return bl_store_close(&store, status == BL_OK
-                                      ? show(&self, &store, call->count > 1 ? call->words[1] : NULL)
-                                      : status);
+    self.table = call->count > 1 ? call->words[1] : NULL;
+    return with_store(call->words[0], show, &self, &call->error);
 }
 
 static void list_tables(void)

@@ -28,6 +28,7 @@ typedef struct {
     /* Where damage may have cost any kind of event anywhere, as in a file that is not in order of
      * time, its durations are no fair sample and it is not judged. */
     bool incomplete;
+    bl_ns tick; /* the unit of its source's own stamps, where that matters to a writer; else 0 */
     bl_ns recorded; /* how long the whole run was traced, where the source knows; else 0 */
 
     /* A source gives either spans, which the analysis cuts into bursts and then releases... */

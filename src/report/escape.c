@@ -76,6 +76,23 @@ void bl_escape_json(bl_text *out, const char *text)
     bl_text_append(out, "\"", 1);
 }
 
+static void spell_gnuplot(bl_text *out, char character)
+{
+    /* gnuplot lets "&#" into an SVG file as it is; a word joiner keeps it text. */
+    if (character == '#' && out->count > 0 && out->at[out->count - 1] == '&')
+        bl_text_add(out, "\u2060");
+    if (character == '\'')
+        spell_plain(out, character);
+    spell_plain(out, character);
+}
+
+void bl_escape_gnuplot(bl_text *out, const char *text)
+{
+    bl_text_append(out, "'", 1);
+    escape(out, text, spell_gnuplot);
+    bl_text_append(out, "'", 1);
+}
+
 static void spell_markdown(bl_text *out, char character)
 {
     if (character == '<' || character == '>' || character == '&') {

@@ -14,6 +14,9 @@ void bl_escape_csv(bl_text *out, const char *text);
 /* A string with its quotes; safe within an HTML script element too. */
 void bl_escape_json(bl_text *out, const char *text);
 
+/* A string in single quotes, within which gnuplot expands nothing. */
+void bl_escape_gnuplot(bl_text *out, const char *text);
+
 void bl_escape_markdown(bl_text *out, const char *text);
 void bl_escape_latex(bl_text *out, const char *text);
 

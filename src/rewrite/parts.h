@@ -2,8 +2,8 @@
 #ifndef BL_REWRITE_PARTS_H
 #define BL_REWRITE_PARTS_H
 
+#include "base/draft.h"
 #include "base/stream.h"
-#include "rewrite/draft.h"
 #include "rewrite/paraver.h"
 
 #define BL_CLUSTER_EVENT 90000001

@@ -22,11 +22,34 @@ static void put_rank(bl_writer *writer, const bl_results *results, size_t index)
     bl_put_us(writer, results->matching.count ? results->matching.offsets[index] : BL_UNKNOWN);
 }
 
+static void put_standings(bl_writer *writer, const bl_results *results)
+{
+    const bl_ledger *ledger = &results->diagnosis.ledger;
+    bl_begin_table(writer, "standings");
+    for (size_t r = 0; r < results->run.ranks.count; r++) {
+        const float *usual =
+            results->diagnosis.usual_own + results->peers.group_of[r] * ledger->iterations;
+        for (size_t j = 0; j < ledger->iterations; j++) {
+            double own = bl_ledger_row(ledger, BL_ACCOUNT_OWN, r)[j],
+                   step = bl_ledger_row(ledger, BL_ACCOUNT_STEP, r)[j];
+            if (isnan(own) && isnan(step))
+                continue;
+            bl_put_number(writer, results->run.ranks.at[r]->id);
+            bl_put_number(writer, bl_iteration_number(ledger, j));
+            bl_put_count(writer, ledger->keys[j] >> 32);
+            bl_put_estimate(writer, own);
+            bl_put_estimate(writer, usual[j]);
+            bl_put_estimate(writer, step);
+        }
+    }
+}
+
 void bl_save_diagnosis(bl_writer *writer, const bl_results *results)
 {
     bl_begin_table(writer, "ranks");
     for (size_t r = 0; r < results->run.ranks.count; r++)
         put_rank(writer, results, r);
+    put_standings(writer, results);
     bl_begin_table(writer, "findings");
     BL_EACH(const bl_finding, finding, results->diagnosis.findings) {
         bl_put_text(writer, finding->kind);

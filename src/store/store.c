@@ -56,6 +56,34 @@ bl_status bl_store_open(const char *path, bl_store *store, bl_error *error)
     return check_version(store);
 }
 
+bl_status bl_store_select(bl_store *store, const bl_selection *selection, bool one_run)
+{
+    store->selection = *selection;
+    double runs = bl_single_real(store, bl_query(store, "SELECT count(*) FROM runs"));
+    long long run = selection->run;
+    if (run != BL_UNKNOWN &&
+        bl_single_real(store, bl_query(store, "SELECT count(*) FROM runs WHERE run = %lld", run)) ==
+            0)
+        return BL_FAIL(store->error, BL_BAD_USAGE,
+                       "%s: has no run %lld; the table `runs` lists them", store->path, run);
+    if (!(runs > 1) || (run == BL_UNKNOWN && !one_run))
+        return store->status;
+    if (run == BL_UNKNOWN)
+        run = (long long)bl_single_real(
+            store, bl_query(store, "SELECT coalesce(min(run), 1) FROM summary"));
+    /* A temporary view hides the table of its name. */
+    for (const bl_table *table = bl_tables; table->name; table++)
+        if (bl_single_real(store,
+                           bl_query(store,
+                                    "SELECT count(*) FROM pragma_table_info(%Q) WHERE name = 'run'",
+                                    table->name)) == 1)
+            bl_execute(store,
+                       bl_query(store,
+                                "CREATE TEMP VIEW %s AS SELECT * FROM main.%s WHERE run = %lld",
+                                table->name, table->name, run));
+    return store->status;
+}
+
 bl_status bl_store_close(bl_store *store, bl_status status)
 {
     for (sqlite3_stmt *open = NULL; store->db && (open = sqlite3_next_stmt(store->db, NULL));)
@@ -106,6 +134,18 @@ bool bl_next_row(bl_store *store, sqlite3_stmt **query)
     sqlite3_finalize(*query);
     *query = NULL;
     return false;
+}
+
+void bl_execute(bl_store *store, sqlite3_stmt *statement)
+{
+    while (bl_next_row(store, &statement))
+        continue;
+}
+
+void bl_execute_script(bl_store *store, const char *script)
+{
+    for (const char *end = NULL; (end = strstr(script, ";\n")); script = end + 1)
+        bl_execute(store, bl_query(store, "%.*s", (int)(end - script), script));
 }
 
 const char *bl_cell_text(sqlite3_stmt *query, int column)

@@ -10,12 +10,19 @@
 
 /* Rows that a user asks for. BL_UNKNOWN, NULL and 0 mean no wish. */
 typedef struct {
-    int64_t rank, iteration, model;
+    int64_t rank, iteration, model, run;
     const char *sort;
     size_t top;
 } bl_selection;
 
-#define BL_EVERYTHING ((bl_selection){BL_UNKNOWN, BL_UNKNOWN, BL_UNKNOWN, NULL, 0})
+#define BL_EVERYTHING ((bl_selection){BL_UNKNOWN, BL_UNKNOWN, BL_UNKNOWN, BL_UNKNOWN, NULL, 0})
+
+/* The run aside. */
+static inline bool bl_has_wishes(const bl_selection *selection)
+{
+    return selection->rank != BL_UNKNOWN || selection->iteration != BL_UNKNOWN ||
+           selection->model != BL_UNKNOWN || selection->sort || selection->top;
+}
 
 /* The first failure of a query sticks; later queries give no rows, and bl_store_close reports it.
  */
@@ -31,6 +38,11 @@ typedef struct {
 /* `path` is a results folder or the file itself. Close the store after a failure too. */
 BL_MUST_CHECK bl_status bl_store_open(const char *path, bl_store *store, bl_error *error);
 
+/* Sets the selection. With a run in it, or with `one_run` the first, every table then shows that
+ * run alone. Call it once. BL_BAD_USAGE for a run that the database lacks. */
+BL_MUST_CHECK bl_status bl_store_select(bl_store *store, const bl_selection *selection,
+                                        bool one_run);
+
 /* Returns the first failure, if any; otherwise `status`. */
 BL_MUST_CHECK bl_status bl_store_close(bl_store *store, bl_status status);
 
@@ -39,6 +51,12 @@ sqlite3_stmt *bl_query(bl_store *store, const char *format, ...);
 
 /* Moves to the next row. At the end it finalises the query and sets it to NULL. */
 bool bl_next_row(bl_store *store, sqlite3_stmt **query);
+
+/* Runs a statement that gives no rows, and finalises it. */
+void bl_execute(bl_store *store, sqlite3_stmt *statement);
+
+/* The same for statements that each end a line with a semicolon. */
+void bl_execute_script(bl_store *store, const char *script);
 
 /* A cell: "" for NULL, and NaN for NULL. The text lives until the next row. */
 const char *bl_cell_text(sqlite3_stmt *query, int column);

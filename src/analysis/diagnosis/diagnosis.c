@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "algorithms/robust.h"
+
 const char *bl_class_name(bl_class class)
 {
     static const char *const names[] = {"undetermined", "healthy",   "slow-compute", "more-work",
@@ -46,6 +48,28 @@ static int costliest_first(const void *left, const void *right)
     return order ? order : bl_name_compare(a->subject, b->subject);
 }
 
+static bl_status find_usual_own(bl_diagnosis *diagnosis, bl_arena *arena)
+{
+    const bl_jury *jury = &diagnosis->jury;
+    size_t iterations = diagnosis->ledger.iterations;
+    double *values = BL_NEW(arena, double, jury->rank_count);
+    float *usual = diagnosis->usual_own = BL_NEW(arena, float, jury->panel_count *iterations);
+    BL_NEED(values && usual);
+    for (const bl_panel *panel = jury->panels; panel < jury->panels + jury->panel_count; panel++) {
+        for (size_t j = 0; j < iterations; j++) {
+            size_t count = 0;
+            for (size_t m = 0; m < panel->count && panel->count > 1; m++) {
+                values[count] =
+                    bl_ledger_row(&diagnosis->ledger, BL_ACCOUNT_OWN, panel->ranks[m])[j];
+                count +=
+                    !isnan(values[count]) && !bl_is_accused(&diagnosis->verdicts[panel->ranks[m]]);
+            }
+            *usual++ = count ? (float)bl_select(values, count, (count - 1) / 2) : NAN;
+        }
+    }
+    return BL_OK;
+}
+
 bl_status bl_diagnose(const bl_case *facts, bl_arena *arena, bl_diagnosis *diagnosis)
 {
     size_t groups = facts->peers->group_count, ranks = facts->run->ranks.count;
@@ -58,6 +82,7 @@ bl_status bl_diagnose(const bl_case *facts, bl_arena *arena, bl_diagnosis *diagn
                                 &panels[g]));
     BL_TRY(bl_judge_ranks(facts, diagnosis));
     BL_TRY(bl_judge_links(facts, diagnosis));
+    BL_TRY(find_usual_own(diagnosis, arena));
     BL_TRY(bl_find_anomalies(&diagnosis->ledger, &diagnosis->anomalies));
     BL_TRY(bl_blame_nodes(facts, diagnosis));
     BL_TRY(bl_find_bottlenecks(facts, diagnosis));

@@ -59,6 +59,7 @@ typedef struct {
     bl_ledger ledger;
     bl_jury jury;
     bl_verdict *verdicts; /* by rank */
+    float *usual_own;     /* by group and iteration: the median own time of the ranks not accused */
     bl_anomalies anomalies;
     bl_findings findings;        /* costliest first */
     const bl_panel *heavy_stage; /* the subject of a stage-imbalance, or NULL */

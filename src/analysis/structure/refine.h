@@ -11,6 +11,11 @@
 /* Sets the structure's k_distances and ladder from its bursts and min_points. */
 BL_MUST_CHECK bl_status bl_choose_ladder(bl_structure *structure, int threads, bl_arena *arena);
 
+/* The same by ClusteringSuite's rule, which also sets min_points. The ladder stays NULL where that
+ * rule gives none. */
+BL_MUST_CHECK bl_status bl_choose_original_ladder(bl_structure *structure, int threads,
+                                                  bl_arena *arena);
+
 /* Climbs the structure's ladder; sets its eps and tree, and the partition's labels. */
 BL_MUST_CHECK bl_status bl_refine(bl_structure *structure, const bl_aligner *aligner,
                                   bl_partition *partition);

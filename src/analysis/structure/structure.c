@@ -76,7 +76,9 @@ static bl_status cluster(bl_structure *structure, const bl_structure_options *op
     }
     structure->ladder = options->ladder;
     structure->ladder_steps = options->ladder_steps;
-    if (!options->ladder)
+    if (!options->ladder && options->original_ladder)
+        BL_TRY(bl_choose_original_ladder(structure, options->threads, arena));
+    if (!structure->ladder)
         BL_TRY(bl_choose_ladder(structure, options->threads, arena));
     bl_aligner aligner;
     BL_TRY(bl_aligner_init(&aligner, bursts, true, options->threads, scratch));

@@ -65,9 +65,9 @@ typedef struct {
 typedef struct {
     const bl_cluster_settings *settings;
     int threads;
-    /* ClusteringSuite's own eps ladder rather than the one that refinement chooses; or NULL. */
-    const double *ladder;
+    const double *ladder; /* the eps of each level of the refinement, rising; NULL: chosen */
     size_t ladder_steps;
+    bool original_ladder; /* choose it, and min_points, exactly as ClusteringSuite does */
 } bl_structure_options;
 
 /* Sets `cluster` and `position` in the run's bursts. Memory comes from `arena`, but for `tree`.

@@ -67,6 +67,7 @@ static bl_status add_rank(builder *self, const bl_prv_thread *thread)
     rank->id = thread->rank;
     rank->stage = thread->application - 1;
     rank->cut_short = trace->cut_short;
+    rank->tick = header->tick;
     rank->recorded = trace->cut_short ? 0 : header->end;
     int32_t node = header->tasks.at[rank->id].node;
     if (node >= 1 && (size_t)node <= trace->labels.nodes.count)

@@ -1,6 +1,6 @@
 /* An output file, plain or gzip by its name, that takes its place only when it is whole. */
-#ifndef BL_REWRITE_DRAFT_H
-#define BL_REWRITE_DRAFT_H
+#ifndef BL_BASE_DRAFT_H
+#define BL_BASE_DRAFT_H
 
 #include <stddef.h>
 
@@ -26,6 +26,9 @@ void bl_draft_print(bl_draft *draft, const char *format, ...) BL_PRINTF(2);
 /* Writes what is buffered. Finish all the files of a set before publishing any. */
 BL_MUST_CHECK bl_status bl_draft_finish(bl_draft *draft, bl_error *error);
 BL_MUST_CHECK bl_status bl_draft_publish(bl_draft *draft, bl_error *error);
+
+/* If `status` is BL_OK, finishes and publishes. Then discards, and returns the first failure. */
+BL_MUST_CHECK bl_status bl_draft_close(bl_draft *draft, bl_status status, bl_error *error);
 
 /* Frees the draft, and removes its file unless that was published. */
 void bl_draft_discard(bl_draft *draft);

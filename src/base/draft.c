@@ -1,4 +1,4 @@
-#include "rewrite/draft.h"
+#include "base/draft.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -91,4 +91,14 @@ void bl_draft_discard(bl_draft *draft)
     free(draft->temporary);
     free(draft->path);
     *draft = (bl_draft){0};
+}
+
+bl_status bl_draft_close(bl_draft *draft, bl_status status, bl_error *error)
+{
+    if (status == BL_OK)
+        status = bl_draft_finish(draft, error);
+    if (status == BL_OK)
+        status = bl_draft_publish(draft, error);
+    bl_draft_discard(draft);
+    return status;
 }

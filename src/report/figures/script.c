@@ -1,0 +1,266 @@
+#include "report/figures/script.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/embedded.h"
+#include "base/vector.h"
+#include "report/escape.h"
+
+enum {
+    LONGEST_LABEL = 34 /* columns of text; a figure is one column of a paper wide */
+};
+
+typedef struct {
+    bl_store *store;
+    const bl_figure_request *request;
+    bl_figure_texts *texts;
+    char script[32];
+    char *x, *y;     /* columns of `bursts`; SQLite's to free */
+    bl_text ticks;   /* commands that must follow the style */
+    size_t sections; /* of data */
+} maker;
+
+void bl_add_plot_number(bl_text *out, double value)
+{
+    char digits[32];
+    bl_text_add(out, "%s",
+                isfinite(value) ? sqlite3_snprintf(sizeof digits, digits, "%.9g", value) : "NaN");
+}
+
+/* Cuts out the middle: names of operators often differ only at their ends. */
+static void shorten(bl_text *text)
+{
+    if (text->failed || bl_text_width(text->at) <= LONGEST_LABEL)
+        return;
+    const char *tail = text->at + text->count - BL_MIN(text->count / 2, (size_t)2 * LONGEST_LABEL);
+    while ((*tail & 0xc0) == 0x80 || bl_text_width(tail) > LONGEST_LABEL / 2 + 3)
+        tail++;
+    size_t head = bl_utf8_prefix(text->at, LONGEST_LABEL / 2 - 6);
+    memcpy(text->at + head, "...", 3);
+    memmove(text->at + head + 3, tail, strlen(tail) + 1);
+}
+
+static void add_string(const maker *self, bl_text *out, const char *text, bool is_label)
+{
+    bl_text plain = {0}, escaped = {0};
+    bl_escape_plain(&plain, text);
+    if (is_label)
+        shorten(&plain);
+    bool for_latex = strcmp(self->request->formats, "tikz") == 0;
+    (for_latex ? bl_escape_latex : bl_escape_plain)(&escaped, plain.failed ? "" : plain.at);
+    out->failed |= plain.failed || escaped.failed;
+    bl_escape_gnuplot(out, escaped.failed ? "" : escaped.at);
+    free(plain.at);
+    free(escaped.at);
+}
+
+static void add_value(const maker *self, bl_text *out, sqlite3_stmt *query, int column,
+                      bool is_label)
+{
+    if (sqlite3_column_type(query, column) == SQLITE_TEXT)
+        add_string(self, out, bl_cell_text(query, column), is_label);
+    else
+        bl_add_plot_number(out, bl_cell_real(query, column));
+}
+
+static void add_values(maker *self, sqlite3_stmt *query)
+{
+    while (bl_next_row(self->store, &query)) {
+        for (int i = 0; i < sqlite3_column_count(query); i++) {
+            bl_text_add(&self->texts->script, "%s = ", sqlite3_column_name(query, i));
+            add_value(self, &self->texts->script, query, i, false);
+            bl_text_add(&self->texts->script, "\n");
+        }
+    }
+}
+
+/* gnuplot has no empty array, so NAME_count gives the length. */
+static void add_list(maker *self, sqlite3_stmt *query, const char *name)
+{
+    bl_text elements = {0};
+    size_t count = 0;
+    while (bl_next_row(self->store, &query)) {
+        bl_text_add(&elements, "%s[%zu] = ", name, ++count);
+        add_value(self, &elements, query, 0, true);
+        bl_text_add(&elements, "\n");
+    }
+    if (count == 0)
+        bl_text_add(&elements, "%s[1] = 1\n", name);
+    self->texts->script.failed |= elements.failed;
+    bl_text_add(&self->texts->script, "%s_count = %zu; array %s[%zu]\n%s", name, count, name,
+                count ? count : 1, elements.at ? elements.at : "");
+    free(elements.at);
+}
+
+static void add_ticks(maker *self, sqlite3_stmt *query, const char *axis)
+{
+    size_t count = 0;
+    while (bl_next_row(self->store, &query)) {
+        char label[40]; /* gnuplot takes it for a format */
+        snprintf(label, sizeof label, "%s", bl_cell_text(query, 1));
+        label[strcspn(label, "%")] = '\0';
+        bl_text_add(&self->ticks, count++ ? ", " : "set %stics (", axis);
+        add_string(self, &self->ticks, label, false);
+        bl_text_add(&self->ticks, " ");
+        bl_add_plot_number(&self->ticks, bl_cell_real(query, 0));
+    }
+    bl_text_add(&self->ticks, "%s", count ? ")\n" : "");
+}
+
+static bl_status add_section(maker *self, sqlite3_stmt *query, const char *name, bool is_grid)
+{
+    bl_text *data = &self->texts->data;
+    bl_text_add(data, "# %s\n", name);
+    size_t before = data->count;
+    if (is_grid)
+        BL_TRY(bl_add_grid(self->store, query, name, self->texts));
+    while (!is_grid && bl_next_row(self->store, &query)) {
+        for (int i = 0, count = sqlite3_column_count(query); i < count; i++) {
+            bl_add_plot_number(data, bl_cell_real(query, i));
+            bl_text_add(data, i + 1 < count ? "\t" : "\n");
+        }
+    }
+    if (self->sections++ == 0)
+        self->texts->has_data = data->count > before;
+    bl_text_add(data, "%s\n\n", data->count > before ? "" : "NaN\tNaN\tNaN\tNaN\tNaN\n");
+    return BL_OK;
+}
+
+/* Puts column names in place of {x}, {y} and {sort:DEFAULT}. */
+static sqlite3_stmt *prepare(const maker *self, const char *sql, size_t length)
+{
+    sqlite3_str *text = sqlite3_str_new(NULL);
+    for (const char *end = sql + length; sql < end; sql++) {
+        const char *close = *sql == '{' ? strchr(sql, '}') : NULL,
+                   *sort = self->store->selection.sort;
+        if (!close)
+            sqlite3_str_appendchar(text, 1, *sql);
+        else if (sql[1] != 's')
+            sqlite3_str_appendf(text, "\"%w\"", sql[1] == 'x' ? self->x : self->y);
+        else if (sort)
+            sqlite3_str_appendf(text, "t.\"%w\"", sort);
+        else
+            sqlite3_str_append(text, sql + strlen("{sort:"), (int)(close - sql - strlen("{sort:")));
+        sql = close ? close : sql;
+    }
+    char *whole = sqlite3_str_finish(text);
+    sqlite3_stmt *query = bl_query(self->store, "%s", whole ? whole : "out of memory");
+    sqlite3_free(whole);
+    const char *names[] = {":x", ":y", ":wanted"}, *values[] = {self->x, self->y, self->request->y};
+    for (size_t i = 0; i < 3 && query; i++)
+        sqlite3_bind_text(query, sqlite3_bind_parameter_index(query, names[i]), values[i], -1,
+                          SQLITE_STATIC);
+    if (query)
+        sqlite3_bind_int(query, sqlite3_bind_parameter_index(query, ":stacked"),
+                         self->request->stacked);
+    return query;
+}
+
+static bl_status run_statement(maker *self, sqlite3_stmt *query, const char *kind, const char *name)
+{
+    if (strcmp(kind, "rows") == 0 || strcmp(kind, "grid") == 0)
+        return add_section(self, query, name, strcmp(kind, "grid") == 0);
+    if (strcmp(kind, "values") == 0)
+        add_values(self, query);
+    else if (strcmp(kind, "list") == 0)
+        add_list(self, query, name);
+    else if (strcmp(kind, "ticks") == 0)
+        add_ticks(self, query, name);
+    else
+        bl_execute(self->store, query);
+    return BL_OK;
+}
+
+/* A comment of one or two words says what becomes of the next statement. */
+static bl_status run_file(maker *self, const char *file)
+{
+    char kind[16] = "", name[32] = "";
+    for (const char *next = bl_embedded(file, ".sql");
+         next && *next && self->store->status == BL_OK;) {
+        if (self->sections > 0 && !self->texts->has_data)
+            break;
+        if (*next != '\n' && !bl_starts_with(next, "--")) {
+            size_t length = (size_t)(strstr(next, ";\n") - next) + 1;
+            BL_TRY(run_statement(self, prepare(self, next, length), kind, name));
+            *kind = '\0';
+            next += length;
+            continue;
+        }
+        char line[64], extra = 0;
+        size_t length = strcspn(next, "\n");
+        snprintf(line, sizeof line, "%.*s", (int)length, next);
+        next += length + 1;
+        if (sscanf(line, "-- %15s %31s %c", kind, name, &extra) == 3)
+            *kind = '\0';
+        if (strcmp(kind, "script") == 0)
+            memcpy(self->script, name, sizeof name);
+        else if (strcmp(kind, "with") == 0)
+            BL_TRY(run_file(self, name));
+        else
+            continue;
+        *kind = '\0';
+    }
+    return self->store->status;
+}
+
+/* The user's choice by its feature or column name, or else the feature of that `place`. */
+static bl_status choose_feature(bl_store *store, const char *wish, int place, char **column)
+{
+    sqlite3_stmt *query =
+        wish ? bl_query(
+                   store,
+                   "SELECT name FROM pragma_table_info('bursts') WHERE type <> 'TEXT' AND (name "
+                   "COLLATE NOCASE IN (%Q, %Q || '_ns') OR name IN (SELECT burst_column FROM "
+                   "features WHERE name = %Q COLLATE NOCASE))",
+                   wish, wish, wish)
+             : bl_query(store,
+                        "SELECT coalesce((SELECT burst_column FROM features WHERE burst_column <> "
+                        "'phase' ORDER BY dimension LIMIT 1 OFFSET %d), %Q)",
+                        place, place ? "begin_ns" : "duration_ns");
+    if (!bl_next_row(store, &query))
+        return store->status != BL_OK ? store->status
+                                      : BL_FAIL(store->error, BL_BAD_USAGE,
+                                                "the bursts have no numeric column '%s'", wish);
+    *column = sqlite3_mprintf("%s", bl_cell_text(query, 0));
+    sqlite3_finalize(query);
+    return *column ? BL_OK : BL_NO_MEMORY;
+}
+
+static bl_status make(maker *self, const char *name)
+{
+    const bl_figure_request *request = self->request;
+    const char *file = request->file_name ? request->file_name : name;
+    bl_text *script = &self->texts->script;
+    if (strstr(bl_embedded(name, ".sql"), "{x}")) {
+        BL_TRY(choose_feature(self->store, request->x, 1, &self->x));
+        BL_TRY(choose_feature(self->store, request->y, 0, &self->y));
+    }
+    bl_text_add(script,
+                BL_SCRIPT_MARK " `gnuplot %s.gp` draws it again in this folder.\n"
+                               "figure = '%s'; style = '%s'; formats = '%s'\n",
+                file, file, request->style, request->formats);
+    BL_TRY(run_file(self, "common"));
+    BL_TRY(run_file(self, name));
+    bl_text_add(script, "\n%s\n%s%s%s", bl_embedded("style", ".gp"),
+                self->ticks.at ? self->ticks.at : "", bl_embedded(self->script, ".gp"),
+                bl_embedded("end", ".gp"));
+    BL_NEED(!script->failed && !self->texts->data.failed && !self->ticks.failed);
+    return BL_OK;
+}
+
+bl_status bl_make_figure(bl_store *store, const bl_figure_request *request, const char *name,
+                         bl_figure_texts *texts)
+{
+    maker self = {.store = store, .request = request, .texts = texts};
+    snprintf(self.script, sizeof self.script, "%s", name);
+    bl_execute(store, bl_query(store, "BEGIN"));
+    bl_status status = make(&self, name);
+    bl_execute(store, bl_query(store, "ROLLBACK")); /* drops the figure's temporary tables */
+    sqlite3_free(self.x);
+    sqlite3_free(self.y);
+    free(self.ticks.at);
+    return status;
+}
