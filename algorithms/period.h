@@ -10,7 +10,7 @@
 typedef struct {
     uint64_t place; /* where in the program it ran */
     uint32_t label; /* how it ran; 0 when that is unknown */
-    double time;
+    double time;    /* or another measure of its work */
 } bl_beat;
 
 typedef struct {

@@ -28,16 +28,19 @@ static void main_points(const bl_structure *structure, size_t rank, size_t *firs
     *end = row < bursts->peers->row_starts[rank + 1] ? bursts->starts[row + 1] : *first;
 }
 
-static void vote(column_vote *column, const bl_burst *burst)
+/* Instructions, where they are counted, show a repetition also when it runs slowly. */
+static void vote(column_vote *column, const bl_burst_points *bursts, size_t point)
 {
+    const bl_burst *burst = bursts->bursts[point];
+    double size = exp(bursts->work[point]);
     if (column->label_lead == 0)
         column->beat.label = (uint32_t)burst->cluster;
     column->label_lead += column->beat.label == (uint32_t)burst->cluster ? 1 : SIZE_MAX;
     if (column->place_lead == 0)
         column->beat.place = burst->closer;
     column->place_lead += column->beat.place == burst->closer ? 1 : SIZE_MAX;
-    column->beat.time += (double)burst->busy;
-    column->longest = fmax(column->longest, (double)burst->busy);
+    column->beat.time += size;
+    column->longest = fmax(column->longest, size);
     column->rows++;
 }
 
@@ -62,10 +65,9 @@ static bl_status find_loop(group_loop *loop, bl_arena *arena, bl_arena *scratch)
     BL_NEED(votes && beats && (loop->columns = BL_NEW(arena, size_t, width)));
     for (size_t m = 0; m < loop->member_count; m++)
         for (main_points(structure, loop->members[m], &first, &end); first < end; first++)
-            vote(&votes[structure->role_positions[first] - leftmost],
-                 structure->bursts.bursts[first]);
+            vote(&votes[structure->role_positions[first] - leftmost], &structure->bursts, first);
     bl_rhythm rhythm = {beats, 0, structure->cluster_count + 1,
-                        structure->bursts.counted ? 0 : 0.1};
+                        structure->bursts.counted ? 0.05 : 0.1};
     for (const column_vote *column = votes; column < votes + width; column++) {
         if (2 * column->rows < rows + (rows > 2))
             continue;

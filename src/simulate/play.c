@@ -178,6 +178,8 @@ static void play_data_parallel(player *self)
     }
     for (int32_t rank = 0; rank < ranks; rank++)
         train(self, rank, BL_PHASE_UPDATE, BUCKETS + 1, 4 * MS);
+    if (self->plan->format == BL_IN_PARAVER) /* only a call ends a burst there */
+        meet(self, BL_DEED_ALL_REDUCE, BL_NONE, BUCKETS + 1, 0.1 * MS, true);
 }
 
 static bl_ns *arrival(const player *self, int32_t rank, bool backward, int32_t batch)

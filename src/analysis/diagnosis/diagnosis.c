@@ -75,7 +75,7 @@ bl_status bl_diagnose(const bl_case *facts, bl_arena *arena, bl_diagnosis *diagn
     size_t groups = facts->peers->group_count, ranks = facts->run->ranks.count;
     bl_panel *panels = BL_NEW(arena, bl_panel, groups);
     BL_NEED(panels && (diagnosis->verdicts = BL_NEW(arena, bl_verdict, ranks)));
-    diagnosis->jury = (bl_jury){panels, groups, ranks, log1p(facts->min_slowdown)};
+    diagnosis->jury = (bl_jury){panels, groups, ranks, log1p(facts->min_slowdown), NULL};
     BL_TRY(bl_fill_ledger(facts->run, facts->metrics, facts->counted, arena, &diagnosis->ledger));
     for (size_t g = 0; g < groups; g++)
         BL_TRY(bl_lay_out_panel(&diagnosis->ledger, facts->peers, g, facts->marked, arena,

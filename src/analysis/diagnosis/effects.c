@@ -297,17 +297,26 @@ static bl_status measure(gauge *self, const bl_effect *followed)
     return BL_OK;
 }
 
+static bool is_convicted(const gauge *self, size_t member)
+{
+    return self->jury->convicted && self->jury->convicted[self->panel->ranks[member]];
+}
+
 /* Makes the unsuspected the reference, unless they are a minority. True if any is left out. */
 static bool choose_reference(const gauge *self, const bl_effect *effects)
 {
-    size_t suspects = 0, compared = 0;
-    for (size_t m = 0; m < self->panel->count; m++) {
-        suspects += effects[self->panel->ranks[m]].suspect;
-        compared += effects[self->panel->ranks[m]].repetitions > 0;
+    size_t count = self->panel->count, suspects = 0, compared = 0, convicted = 0;
+    for (size_t m = 0; m < count; m++)
+        convicted += is_convicted(self, m);
+    for (size_t m = 0; m < count; m++) {
+        const bl_effect *effect = &effects[self->panel->ranks[m]];
+        self->reference[m] = !is_convicted(self, m) || convicted + 2 > count;
+        suspects += self->reference[m] && effect->suspect;
+        compared += self->reference[m] && effect->repetitions > 0;
     }
     bool some = suspects > 0 && 2 * suspects <= compared;
-    for (size_t m = 0; m < self->panel->count; m++)
-        self->reference[m] = !some || !effects[self->panel->ranks[m]].suspect;
+    for (size_t m = 0; m < count && some; m++)
+        self->reference[m] &= !effects[self->panel->ranks[m]].suspect;
     return some;
 }
 
@@ -349,8 +358,7 @@ static bl_status measure_panel(gauge *self, const bl_effect *followed, bl_arena 
     }
     if (!has_peers(self))
         return BL_OK;
-    if (followed)
-        choose_reference(self, followed);
+    choose_reference(self, followed ? followed : self->effects);
     BL_TRY(measure(self, followed));
     mark_suspects(self);
     if (!followed && choose_reference(self, self->effects)) {

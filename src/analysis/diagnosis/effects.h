@@ -38,7 +38,8 @@ typedef struct {
 typedef struct {
     bl_panel *panels;
     size_t panel_count, rank_count;
-    double least; /* ln(1 + the smallest slowdown worth naming) */
+    double least;          /* ln(1 + the smallest slowdown worth naming) */
+    const bool *convicted; /* by rank, or NULL: slow in another account, and so no reference */
 } bl_jury;
 
 /* Fills `effects`, by rank, but for `certainty`. With `followed`, each rank is measured in the

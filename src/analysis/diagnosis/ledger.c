@@ -140,8 +140,22 @@ static void add_intervals(const bl_rank *rank, const bl_step_metrics *steps, ent
     }
 }
 
+static double unfair_share(const entry *own)
+{
+    return own->unfair > 0 ? own->unfair / (own->unfair + own->values[BL_ACCOUNT_WORK]) : 0;
+}
+
+/* What is left out of every iteration alike does not spoil the comparison. */
+static double tolerable_share(const entry *entries, size_t count, double *scratch)
+{
+    for (size_t i = 0; i < count; i++)
+        scratch[i] = unfair_share(&entries[i]);
+    double usual = count >= 3 ? bl_median(scratch, count) : 0;
+    return NEGLIGIBLE_SHARE + (usual < 0.25 ? 1.5 * usual : 0);
+}
+
 static void enter_rank(bl_ledger *ledger, size_t index, const bl_step_metrics *steps,
-                       entry *entries)
+                       entry *entries, double *scratch)
 {
     const bl_rank *rank = ledger->run->ranks.at[index];
     sum_bursts(rank, ledger->counted, entries);
@@ -149,6 +163,7 @@ static void enter_rank(bl_ledger *ledger, size_t index, const bl_step_metrics *s
     for (size_t i = 0; i < rank->steps.count; i++)
         complete(rank, i, &steps[i], &entries[i]);
     add_intervals(rank, steps, entries);
+    double tolerable = tolerable_share(entries, rank->steps.count, scratch);
     for (size_t i = 0; i < rank->steps.count; i++) {
         const entry *own = &entries[i];
         const uint64_t *key =
@@ -156,7 +171,7 @@ static void enter_rank(bl_ledger *ledger, size_t index, const bl_step_metrics *s
         bool fair =
             key && !rank->incomplete && !(rank->cut_short && i + 1 == rank->steps.count) &&
             (own->has_work || rank->bursts.count == 0 || !isnan(own->values[BL_ACCOUNT_WORK])) &&
-            !(own->unfair > NEGLIGIBLE_SHARE * own->values[BL_ACCOUNT_WORK]);
+            !(unfair_share(own) > tolerable);
         ledger->iteration_of[index][i] = fair ? (int32_t)(key - ledger->keys) : BL_NONE;
         for (bl_account account = 0; account < BL_ACCOUNT_COUNT && fair; account++)
             bl_ledger_row(ledger, account, index)[key - ledger->keys] = (float)own->values[account];
@@ -179,9 +194,13 @@ bl_status bl_fill_ledger(const bl_run *run, const bl_rank_metrics *metrics, bool
         size_t steps = run->ranks.at[r]->steps.count;
         BL_NEED(ledger->iteration_of[r] = BL_NEW(arena, int32_t, steps));
         entry *entries = calloc(steps + 1, sizeof *entries);
-        BL_NEED(entries);
-        enter_rank(ledger, r, metrics[r].steps, entries);
+        double *scratch = calloc(steps + 1, sizeof *scratch);
+        bool fits = entries && scratch;
+        if (fits)
+            enter_rank(ledger, r, metrics[r].steps, entries, scratch);
         free(entries);
+        free(scratch);
+        BL_NEED(fits);
     }
     return BL_OK;
 }

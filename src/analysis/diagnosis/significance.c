@@ -7,7 +7,8 @@
 
 #define FALSE_ALARMS 0.01 /* for a whole run */
 #define DOUBTFUL_ALARMS 0.1
-#define PRIOR_SPREAD 0.01 /* between healthy ranks; it counts as four observations */
+#define PRIOR_SPREAD 0.005 /* between healthy ranks; it counts as four observations */
+#define UNSEEN_SPREAD 0.01 /* instead, where the run shows fewer than three itself */
 #define PRIOR_FREEDOM 4
 #define TWO_STEP_SIZE 0.18
 
@@ -59,7 +60,7 @@ static void pool_panel(const trial *self, size_t index, double *squares, double 
     if (count < 2)
         return;
     double clip =
-        3 * fmax(bl_robust_deviation(self->values, count, self->centres[index]), PRIOR_SPREAD);
+        3 * fmax(bl_robust_deviation(self->values, count, self->centres[index]), UNSEEN_SPREAD);
     for (size_t i = 0; i < count; i++)
         *squares += pow(fmin(self->values[i], clip), 2);
     *freedom += (double)count - 1;
@@ -69,9 +70,11 @@ static void pool_panel(const trial *self, size_t index, double *squares, double 
 static size_t test_spread(const trial *self)
 {
     const bl_jury *jury = self->jury;
-    double squares = PRIOR_FREEDOM * PRIOR_SPREAD * PRIOR_SPREAD, freedom = PRIOR_FREEDOM;
+    double squares = 0, freedom = 0;
     for (size_t p = 0; p < jury->panel_count; p++)
         pool_panel(self, p, &squares, &freedom);
+    squares += PRIOR_FREEDOM * pow(freedom < 3 ? UNSEEN_SPREAD : PRIOR_SPREAD, 2);
+    freedom += PRIOR_FREEDOM;
     size_t failing = 0;
     for (size_t p = 0; p < jury->panel_count; p++) {
         double spread = sqrt(squares / freedom * (1 + 1 / self->unsuspected[p]));

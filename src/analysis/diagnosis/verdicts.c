@@ -17,7 +17,7 @@ static const struct {
 
 typedef struct {
     const bl_case *facts;
-    const bl_jury *jury;
+    bl_jury *jury;
     bl_arena arena;
     bl_effect *effects[BL_ACCOUNT_COUNT]; /* by rank */
     bl_verdict *verdicts;
@@ -212,6 +212,10 @@ static bl_status hold(court *self)
     const bl_peers *peers = self->facts->peers;
     BL_NEED(self->charges = BL_NEW(&self->arena, bl_charge, self->jury->rank_count));
     BL_TRY(try_work(self));
+    bool *convicted = BL_NEW(&self->arena, bool, self->jury->rank_count);
+    BL_NEED(self->jury->convicted = convicted);
+    for (size_t r = 0; r < self->jury->rank_count; r++)
+        convicted[r] = self->effects[BL_ACCOUNT_WORK][r].certainty == BL_CLEAR;
     for (size_t i = 1; i < BL_COUNT_OF(counts); i++)
         BL_TRY(try_wait(self, counts[i].account));
     for (size_t r = 0; r < self->jury->rank_count; r++) {
@@ -237,7 +241,8 @@ static bl_status hold(court *self)
 
 bl_status bl_judge_ranks(const bl_case *facts, bl_diagnosis *diagnosis)
 {
-    court self = {.facts = facts, .jury = &diagnosis->jury, .verdicts = diagnosis->verdicts};
+    bl_jury jury = diagnosis->jury;
+    court self = {.facts = facts, .jury = &jury, .verdicts = diagnosis->verdicts};
     bl_status status = hold(&self);
     bl_arena_free(&self.arena);
     return status;

@@ -9,11 +9,12 @@ enum {
 };
 
 typedef struct {
-    bl_ns differences[SAMPLES], shortest[SAMPLES];
+    bl_ns differences[SAMPLES], shortest[SAMPLES], durations[SAMPLES];
     size_t count;
     bool solved;
     bl_ns offset;
     bl_ns slack; /* how far it may end from its peers without leaving before they arrive */
+    bl_ns lag;   /* how far after them it may end without arriving after they leave */
     bl_name host;
 } clock_state;
 
@@ -40,6 +41,8 @@ static void sample_match(solver *self, size_t rank, const bl_call *call)
 {
     const bl_partner *first = self->matching->partners + self->matching->starts[call->match];
     const bl_partner *end = self->matching->partners + self->matching->starts[call->match + 1];
+    clock_state *own = &self->clocks[rank];
+    own->lag = own->count ? own->lag : BL_MAX(own->lag, call->end - call->begin);
     bl_ns shortest = INT64_MAX, common_end = bl_difference(call->end, self->clocks[rank].offset);
     for (const bl_partner *other = first; other < end; other++)
         shortest = BL_MIN(shortest, other->call->end - other->call->begin);
@@ -50,6 +53,7 @@ static void sample_match(solver *self, size_t rank, const bl_call *call)
         if (clock->count == 0)
             self->queue[self->queued++] = other->rank;
         clock->shortest[clock->count] = shortest;
+        clock->durations[clock->count] = other->call->end - other->call->begin;
         clock->differences[clock->count++] = bl_difference(other->call->end, common_end);
     }
     self->used[call->match] = true;
@@ -76,6 +80,7 @@ static void spread_from(solver *self, size_t rank, bool by_transfers)
         clock_state *clock = &self->clocks[self->queue[i]];
         clock->offset = middle(clock->differences, clock->count);
         clock->slack = middle(clock->shortest, clock->count);
+        clock->lag = middle(clock->durations, clock->count);
         clock->solved = true;
         self->clocks[rank].slack = BL_MAX(self->clocks[rank].slack, clock->slack);
     }
@@ -113,9 +118,11 @@ static void share_host_clocks(clock_state **order, size_t count)
         while (end < count && order[end]->host == order[first]->host)
             end++;
         bl_ns shared = order[first + (end - first - 1) / 2]->offset;
-        for (size_t i = first; i < end && order[first]->host; i++)
-            if (llabs(bl_difference(order[i]->offset, shared)) <= order[i]->slack)
+        for (size_t i = first; i < end && order[first]->host; i++) {
+            bl_ns lateness = bl_difference(order[i]->offset, shared);
+            if (-lateness <= order[i]->slack && lateness <= BL_MAX(order[i]->slack, order[i]->lag))
                 order[i]->offset = shared;
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
     bl_ns begin, end, launch;
     int32_t step;
+    bool is_call;
 } task;
 
 typedef struct {
@@ -25,12 +26,13 @@ static bl_status gather(timeline *self, const bl_work *work)
     for (size_t i = 0; i < rank->spans.count; i++) {
         const bl_span *span = &rank->spans.at[i];
         if (span->on_device && span->kind != BL_SPAN_OTHER)
-            BL_NEED(BL_PUSH(self->tasks,
-                            (task){span->begin, span->end, span->launch, work->span_steps[i]}));
+            BL_NEED(BL_PUSH(self->tasks, (task){span->begin, span->end, span->launch,
+                                                work->span_steps[i], false}));
     }
     BL_EACH(const bl_call, call, rank->calls) {
         if (call->on_device)
-            BL_NEED(BL_PUSH(self->tasks, (task){call->begin, call->end, call->issue, call->step}));
+            BL_NEED(BL_PUSH(self->tasks,
+                            (task){call->begin, call->end, call->issue, call->step, true}));
         else
             BL_NEED(BL_PUSH(self->excused, (bl_interval){call->begin, call->end}));
     }
@@ -42,18 +44,23 @@ static bl_status gather(timeline *self, const bl_work *work)
     return BL_OK;
 }
 
+/* Work that begins under a running call did not wait for that call, which then hides no gap. */
 static void sum_gaps(const timeline *self, bl_step_measure *steps)
 {
-    bl_ns busy_until = BL_UNKNOWN;
+    bl_ns busy_until = BL_UNKNOWN, call_until = BL_UNKNOWN;
     BL_EACH(const task, next, self->tasks) {
-        if (next->step != BL_NONE && next->launch != BL_UNKNOWN) {
+        if (call_until <= next->begin)
+            busy_until = BL_MAX(busy_until, call_until);
+        bool is_hidden = next->is_call && call_until > next->begin;
+        if (next->step != BL_NONE && next->launch != BL_UNKNOWN && !is_hidden) {
             bl_interval gap = {busy_until, BL_MIN(next->launch, next->begin)};
             bl_ns *late = &steps[next->step].late;
             *late = BL_MAX(*late, 0);
             if (gap.begin != BL_UNKNOWN && gap.end > gap.begin)
                 *late += gap.end - gap.begin - bl_intervals_within(&self->excused, gap);
         }
-        busy_until = BL_MAX(busy_until, next->end);
+        call_until = next->is_call ? BL_MAX(call_until, next->end) : call_until;
+        busy_until = BL_MAX(busy_until, next->is_call ? next->begin : next->end);
     }
 }
 
