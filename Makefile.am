@@ -18,14 +18,23 @@ check_LTLIBRARIES =
 TESTS = $(check_PROGRAMS)
 EXTRA_DIST = LICENSE README.md bootstrap docs
 BUILT_SOURCES =
-CLEANFILES = embedded_files.c
+CLEANFILES = embedded_files.c chart.min.js
 
-# Text files that go into the library.
-EMBEDDED = src/report/export/export.sql src/report/export/paraver.sql
+# Text files that go into the library. A tarball carries Chart.js; the repository does not.
+EMBEDDED = src/report/export/export.sql src/report/export/paraver.sql \
+	src/report/page/page.html src/report/page/page.css src/report/page/page.sql \
+	src/report/page/state.js src/report/page/widgets.js src/report/page/charts.js \
+	src/report/page/timeline.js src/report/page/overview.js src/report/page/iterations.js \
+	src/report/page/detail.js src/report/page/structure.js src/report/page/start.js
 EXTRA_DIST += $(EMBEDDED) src/base/embed.sh
 nodist_libcore_la_SOURCES = embedded_files.c
-embedded_files.c: $(EMBEDDED) src/base/embed.sh Makefile
-	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) src/base/embed.sh $(EMBEDDED)) > $@.part && mv $@.part $@
+embedded_files.c: $(EMBEDDED) $(CHARTJS) src/base/embed.sh Makefile
+	$(AM_V_GEN)cp -f $(CHARTJS) chart.min.js && built=$$PWD && \
+	(cd $(srcdir) && $(SHELL) src/base/embed.sh $(EMBEDDED) "$$built/chart.min.js") > $@.part && \
+	mv $@.part $@
+
+dist-hook:
+	$(MKDIR_P) $(distdir)/third-party && cp $(CHARTJS) $(distdir)/third-party/chart.min.js
 
 install-exec-hook:
 	cd $(DESTDIR)$(bindir) && rm -f BurstClustering && $(LN_S) burstline BurstClustering

@@ -30,5 +30,12 @@ AS_IF([test "x$with_otf2" != xno],
 AS_IF([test "x$have_otf2" = xyes], [AC_DEFINE([HAVE_OTF2], [1], [OTF2 archives can be read.])])
 AM_CONDITIONAL([HAVE_OTF2], [test "x$have_otf2" = xyes])
 
+AC_ARG_VAR([CHARTJS], [chart.min.js of Chart.js 3 or later, which goes into each report])
+for candidate in "$srcdir/third-party/chart.min.js" /usr/share/javascript/chart.js/chart.min.js; do
+    AS_IF([test -z "$CHARTJS" && test -f "$candidate"], [CHARTJS=$candidate])
+done
+AS_IF([test ! -f "$CHARTJS"],
+      [AC_MSG_ERROR([Chart.js is missing; install libjs-chart.js, or set CHARTJS to a chart.min.js])])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

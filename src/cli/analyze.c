@@ -1,4 +1,5 @@
 #include <limits.h>
+#include <stdio.h>
 
 #include "cli/cli.h"
 #include "report/verdict.h"
@@ -53,7 +54,8 @@ static bl_status present(void *context, bl_store *store)
     BL_TRY(print_text(&verdict));
     if (status != BL_OK || self->no_figures)
         return status;
-    char *folder = bl_format("%s/figures", self->output);
+    BL_TRY(write_page_beside(store, false));
+    char *folder = bl_store_sibling(store, "figures");
     BL_NEED(folder);
     bl_figure_request figures = {.folder = folder,
                                  .style = "screen",
@@ -62,6 +64,9 @@ static bl_status present(void *context, bl_store *store)
                                  .threads = self->analysis.input.options.threads};
     size_t drawn = 0;
     status = draw_figures(store, &figures, &drawn);
+    clear_progress();
+    if (status == BL_OK)
+        printf("\nWrote results.db, report.html and %zu figures to %s\n", drawn, self->output);
     free(folder);
     return status;
 }

@@ -23,8 +23,8 @@ typedef struct {
     bl_status (*run)(invocation *call);
 } command;
 
-extern const command analyze_command, show_command, plot_command, export_command, simulate_command,
-    collection_command, cluster_command, align_command, clusteringsuite_command;
+extern const command analyze_command, show_command, plot_command, report_command, export_command,
+    simulate_command, collection_command, cluster_command, align_command, clusteringsuite_command;
 
 /* Takes one option: its `val` and its argument, which is NULL for a flag. */
 typedef bl_status option_handler(void *context, int option, const char *value, bl_error *error);
@@ -86,6 +86,9 @@ void clear_progress(void);
 /* Draws, and says what to install if gnuplot is missing. */
 BL_MUST_CHECK bl_status draw_figures(bl_store *store, const bl_figure_request *request,
                                      size_t *drawn);
+
+/* Writes report.html beside the database, and with `announce` prints its path. */
+BL_MUST_CHECK bl_status write_page_beside(bl_store *store, bool announce);
 
 /* Opens results, calls `use` and closes them. */
 typedef bl_status store_user(void *context, bl_store *store);

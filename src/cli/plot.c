@@ -70,8 +70,7 @@ static void list_figures(void)
 static bl_status plot(void *context, bl_store *store)
 {
     request *self = context;
-    const char *results = store->path;
-    char *beside = bl_format("%.*sfigures", (int)(bl_base_name(results) - results), results);
+    char *beside = bl_store_sibling(store, "figures");
     BL_NEED(beside);
     bl_figure_request figures = self->figures;
     figures.folder = figures.folder ? figures.folder : beside;

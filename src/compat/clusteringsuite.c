@@ -11,7 +11,7 @@
 
 static size_t suffix_length(const char *output)
 {
-    static const char *const suffixes[] = {".prv", ".prv.gz", ".csv"};
+    static const char *const suffixes[] = {".prv", ".prv.gz"};
     for (size_t i = 0; i < BL_COUNT_OF(suffixes); i++)
         if (bl_ends_with(output, suffixes[i]))
             return strlen(suffixes[i]);
@@ -20,7 +20,7 @@ static size_t suffix_length(const char *output)
 
 bl_status bl_check_suite_request(const bl_suite_request *request, bl_error *error)
 {
-    if (suffix_length(request->output) == 0)
+    if (suffix_length(request->output) == 0 && !bl_ends_with(request->output, ".csv"))
         return BL_FAIL(error, BL_BAD_USAGE, "-o takes a .prv or a .csv, not '%s'", request->output);
     return BL_OK;
 }
@@ -126,8 +126,7 @@ static bl_status write_files(bl_suite *suite, bl_arena *arena, bl_error *error)
     BL_TRY(list_reported(suite, arena));
     if (!only_data)
         BL_TRY(write_trace(suite, arena, error));
-    suite->data_suffix = only_data ? ".csv" : ".DATA.csv";
-    BL_TRY(write_file(suite, suite->data_suffix, bl_write_suite_data, error));
+    BL_TRY(write_file(suite, ".DATA.csv", bl_write_suite_data, error));
     BL_TRY(write_file(suite, ".clusters_info.csv", bl_write_suite_clusters, error));
     if (request->scores) {
         BL_TRY(write_file(suite, ".seq", bl_write_suite_sequences, error));

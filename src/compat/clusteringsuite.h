@@ -24,8 +24,7 @@ typedef struct {
     const bl_results *results;
     const bl_structure *structure;
     const bl_suite_request *request;
-    char *prefix; /* the output without its suffix */
-    const char *data_suffix;
+    char *prefix;         /* the output without its .prv */
     bl_feature *reported; /* the extrapolated parameters */
     size_t reported_count;
 } bl_suite;

@@ -55,7 +55,7 @@ static bl_status compose(const bl_suite *suite, const bl_plot_wish *wish, bl_tex
     bl_text_add(path, "%s%s", suite->prefix, count == 3 ? ".3D" : "");
     bl_text_add(script, "set datafile separator ','\nset key outside right\ndata = './' . ");
     bl_escape_gnuplot(script, bl_base_name(suite->prefix));
-    bl_text_add(script, " . '%s'\n", suite->data_suffix);
+    bl_text_add(script, " . '.DATA.csv'\n");
     for (size_t i = 0; i < count; i++) {
         BL_TRY(find_column(suite, axes[i]->feature, wish->raw, &columns[i], error));
         add_axis(script, (char)('x' + i), axes[i]);

@@ -25,8 +25,7 @@ static void print_value(bl_draft *out, const bl_feature *feature, double value)
     if (isnan(value))
         bl_draft_print(out, ",nan");
     else
-        bl_draft_print(out, ",%.*f", feature->operation == '/' ? 6 : 0,
-                       feature->operation == '/' ? value : round(value));
+        bl_draft_print(out, ",%.*f", feature->operation == '/' ? 6 : 0, value);
 }
 
 typedef struct {
@@ -107,7 +106,7 @@ void bl_write_suite_clusters(bl_draft *out, const bl_suite *suite)
         for (size_t c = first_cluster(structure); c <= structure->cluster_count; c++) {
             const bl_cluster *own = &structure->clusters[c];
             double values[] = {(double)own->bursts, (double)own->total,
-                               round((double)own->total / (double)own->bursts), own->share};
+                               (double)own->total / (double)own->bursts, own->share};
             bl_draft_print(out, ",%.*f", row == 3 ? 5 : 0, values[row]);
         }
     }

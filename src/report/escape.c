@@ -93,10 +93,25 @@ void bl_escape_gnuplot(bl_text *out, const char *text)
     bl_text_append(out, "'", 1);
 }
 
+static void spell_html(bl_text *out, char character)
+{
+    if (character == '<' || character == '>' || character == '&')
+        bl_text_add(out, "&%s;", character == '<' ? "lt" : character == '>' ? "gt" : "amp");
+    else if (character == '\n')
+        bl_text_add(out, "\n");
+    else
+        spell_plain(out, character);
+}
+
+void bl_escape_html(bl_text *out, const char *text)
+{
+    escape(out, text, spell_html);
+}
+
 static void spell_markdown(bl_text *out, char character)
 {
-    if (character == '<' || character == '>' || character == '&') {
-        bl_text_add(out, "&%s;", character == '<' ? "lt" : character == '>' ? "gt" : "amp");
+    if (strchr("<>&", character)) {
+        spell_html(out, character);
         return;
     }
     /* An underscore within a word is no emphasis, and column names are full of them. */

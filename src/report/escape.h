@@ -17,6 +17,9 @@ void bl_escape_json(bl_text *out, const char *text);
 /* A string in single quotes, within which gnuplot expands nothing. */
 void bl_escape_gnuplot(bl_text *out, const char *text);
 
+/* The content of an element; line ends stay. */
+void bl_escape_html(bl_text *out, const char *text);
+
 void bl_escape_markdown(bl_text *out, const char *text);
 void bl_escape_latex(bl_text *out, const char *text);
 

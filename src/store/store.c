@@ -95,6 +95,11 @@ bl_status bl_store_close(bl_store *store, bl_status status)
     return status;
 }
 
+char *bl_store_sibling(const bl_store *store, const char *name)
+{
+    return bl_format("%.*s%s", (int)(bl_base_name(store->path) - store->path), store->path, name);
+}
+
 static void bind_wish(sqlite3_stmt *query, const char *name, int64_t value)
 {
     int place = sqlite3_bind_parameter_index(query, name);

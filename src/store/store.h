@@ -46,6 +46,9 @@ BL_MUST_CHECK bl_status bl_store_select(bl_store *store, const bl_selection *sel
 /* Returns the first failure, if any; otherwise `status`. */
 BL_MUST_CHECK bl_status bl_store_close(bl_store *store, bl_status status);
 
+/* The path of `name` in the database's folder, which the caller frees; or NULL. */
+char *bl_store_sibling(const bl_store *store, const char *name);
+
 /* The format is SQLite's: %Q for a text, "%w" for a name. NULL after a failure. */
 sqlite3_stmt *bl_query(bl_store *store, const char *format, ...);
 

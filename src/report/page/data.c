@@ -1,0 +1,111 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "base/embedded.h"
+#include "report/escape.h"
+#include "report/page/page.h"
+#include "report/table.h"
+#include "report/verdict.h"
+#include "store/schema.h"
+#include "store/timeline.h"
+
+static void add_table(bl_store *store, bl_text *json, const char *name, sqlite3_stmt *query)
+{
+    int count = sqlite3_column_count(query);
+    bl_text_add(json, "\"%s\":{\"columns\":[", name);
+    for (int i = 0; i < count; i++) {
+        bl_text_add(json, "%s", i ? "," : "");
+        bl_escape_json(json, sqlite3_column_name(query, i));
+    }
+    bl_text_add(json, "],\"rows\":[");
+    for (size_t row = 0; bl_next_row(store, &query); row++) {
+        for (int i = 0; i < count; i++) {
+            const char *before = i ? "," : row ? ",[" : "[";
+            bl_text_append(json, before, strlen(before));
+            bl_add_json_cell(json, query, i);
+        }
+        bl_text_append(json, "]", 1);
+    }
+    bl_text_add(json, "]},\n");
+}
+
+/* A statement after "-- table NAME" becomes that table; the others prepare. */
+static void add_tables(bl_store *store, bl_text *json)
+{
+    const char *script = bl_embedded("page", ".sql");
+    for (const char *end = NULL; (end = strstr(script, ";\n")); script = end + 1) {
+        sqlite3_stmt *query = bl_query(store, "%.*s", (int)(end - script), script);
+        const char *mark = strstr(script, "-- table ");
+        char name[32];
+        if (query && mark && mark < end && sscanf(mark, "-- table %31s", name) == 1)
+            add_table(store, json, name, query);
+        else
+            bl_execute(store, query);
+    }
+}
+
+typedef struct {
+    bl_text *json;
+    sqlite3_stmt *detail;
+    size_t count;
+} span_list;
+
+static void add_span(void *context, const bl_stored_span *span)
+{
+    span_list *self = context;
+    bl_text_add(self->json, "%s[%lld,", self->count++ ? "," : "",
+                sqlite3_column_int64(self->detail, 0));
+    bl_add_json_cell(self->json, self->detail, 1);
+    bl_text_add(
+        self->json, ",%lld,%lld,",
+        (long long)((uint64_t)span->begin - (uint64_t)sqlite3_column_int64(self->detail, 2)),
+        (long long)span->duration);
+    bl_escape_json(self->json, *span->lane ? span->lane : "operators");
+    bl_text_add(self->json, ",");
+    bl_escape_json(self->json, span->name);
+    bl_text_add(self->json, "]");
+}
+
+static bl_status add_spans(bl_store *store, bl_text *json)
+{
+    bl_text_add(json, "\"spans\":{\"columns\":[\"rank\",\"iteration\",\"begin_ns\",\"duration_ns\","
+                      "\"lane\",\"name\"],\"rows\":[");
+    span_list list = {
+        json, bl_query(store, "SELECT rank, nullif(step, -1), origin FROM details WHERE spans > 0"),
+        0};
+    while (bl_next_row(store, &list.detail))
+        BL_TRY(bl_visit_timeline(store, sqlite3_column_int64(list.detail, 0),
+                                 sqlite3_column_type(list.detail, 1) == SQLITE_NULL
+                                     ? BL_UNKNOWN
+                                     : sqlite3_column_int64(list.detail, 1),
+                                 add_span, &list));
+    bl_text_add(json, "]},\n");
+    return BL_OK;
+}
+
+static void add_advice(bl_store *store, bl_text *json)
+{
+    bl_text_add(json, "\"advice\":{\"columns\":[\"name\",\"text\"],\"rows\":[");
+    size_t count = 0;
+    for (const bl_table *table = bl_tables; table->name; table++) {
+        const char *advice = bl_explain_empty(store, table->name);
+        if (!advice)
+            continue;
+        bl_text_add(json, "%s[\"%s\",", count++ ? "," : "", table->name);
+        bl_escape_json(json, advice);
+        bl_text_add(json, "]");
+    }
+    bl_text_add(json, "]}");
+}
+
+bl_status bl_add_page_data(bl_store *store, bl_text *json)
+{
+    bl_execute(store, bl_query(store, "BEGIN"));
+    bl_text_add(json, "{");
+    add_tables(store, json);
+    BL_TRY(add_spans(store, json));
+    add_advice(store, json);
+    bl_text_add(json, "}");
+    bl_execute(store, bl_query(store, "ROLLBACK")); /* drops the temporary tables */
+    return json->failed ? BL_NO_MEMORY : store->status;
+}

@@ -1,0 +1,15 @@
+/* report.html: one file that works offline. Its tables come from page.sql, and travel deflated. */
+#ifndef BL_REPORT_PAGE_PAGE_H
+#define BL_REPORT_PAGE_PAGE_H
+
+#include "store/store.h"
+
+#define BL_PAGE_FILE "report.html"
+
+/* Replaces only an earlier report. */
+BL_MUST_CHECK bl_status bl_write_page(bl_store *store, const char *path);
+
+/* A part of it: appends {"NAME": {"columns": [...], "rows": [[...]...]}...}. */
+BL_MUST_CHECK bl_status bl_add_page_data(bl_store *store, bl_text *json);
+
+#endif

@@ -1,0 +1,156 @@
+-- The tables of report.html. Past the sizes below it keeps the most telling ranks and iterations.
+CREATE TEMP TABLE limits AS SELECT 150000 AS step_rows, 200000 AS detail_rows, 40000 AS sample_rows;
+
+CREATE TEMP TABLE telling AS
+SELECT rank, row_number() OVER (ORDER BY class NOT IN ('healthy', 'undetermined') DESC, suspect DESC,
+           rank IN (SELECT rank FROM anomalies WHERE rank IS NOT NULL) DESC, slowdown DESC, rank) AS place
+FROM ranks;
+
+CREATE TEMP TABLE odd_steps AS
+SELECT iteration, row_number() OVER (ORDER BY iteration IN (SELECT iteration FROM anomalies) DESC,
+                                              max(iteration_us) DESC, iteration) AS place
+FROM iterations GROUP BY iteration;
+
+CREATE TEMP TABLE kept_steps AS SELECT iteration FROM odd_steps WHERE place <= 2000;
+
+CREATE TEMP TABLE kept_ranks AS
+SELECT rank FROM telling, limits WHERE place <= step_rows / max((SELECT count(*) FROM kept_steps), 1);
+
+-- A detail is one rank in one iteration, or in the whole run (step -1) where it has none.
+CREATE TEMP TABLE candidates AS
+SELECT rank, step, t.place AS rank_place, coalesce(s.place, 1) AS step_place
+FROM (SELECT DISTINCT rank, coalesce(iteration, -1) AS step FROM ranks LEFT JOIN iterations USING (rank))
+JOIN telling t USING (rank) LEFT JOIN odd_steps s ON s.iteration = step
+ORDER BY (rank, step) IN (SELECT rank, iteration FROM anomalies) DESC, rank_place * step_place, rank_place
+LIMIT 4000;
+CREATE INDEX temp.candidate_order ON candidates (rank, step);
+
+CREATE TEMP TABLE events AS
+SELECT rank, step, begin_ns, duration_ns, lane, name, cluster
+FROM (SELECT rank, iteration, begin_ns, end_ns - begin_ns AS duration_ns, 'bursts, thread ' || thread AS lane,
+             phase AS name, coalesce(cluster, -1) AS cluster FROM bursts
+      UNION ALL
+      SELECT rank, iteration, begin_ns, duration_ns, 'calls, thread ' || thread, name, NULL FROM collectives
+      UNION ALL
+      SELECT rank, iteration, begin_ns, duration_ns, 'calls, thread ' || thread, name, NULL FROM exchanges) e
+CROSS JOIN candidates c USING (rank) WHERE c.step = coalesce(e.iteration, -1);
+
+CREATE TEMP TABLE details AS
+SELECT rank, step, origin, spans FROM limits, (
+    SELECT c.rank, c.step, origin, spans, sum(size) OVER (ORDER BY c.rowid) AS so_far
+    FROM limits, candidates c JOIN (
+        SELECT rank, step, min(origin) AS origin, total(spans) AS spans, total(size) AS size FROM (
+            SELECT rank, step, min(begin_ns) AS origin, 0 AS spans, count(*) AS size FROM events GROUP BY 1, 2
+            UNION ALL
+            SELECT rank, coalesce(iteration, -1), begin_ns, spans, spans FROM timeline
+            UNION ALL
+            SELECT rank, coalesce(iteration, -1), NULL, 0, count(*) FROM operator_times GROUP BY 1, 2
+            UNION ALL
+            SELECT rank, coalesce(iteration, -1), NULL, 0, count(*) / 4 FROM workload GROUP BY 1, 2)
+        GROUP BY 1, 2) USING (rank, step)
+    WHERE size <= detail_rows)
+WHERE so_far <= detail_rows;
+CREATE INDEX temp.detail_order ON details (rank, step);
+
+-- table extent
+SELECT (SELECT count(*) FROM kept_ranks) AS ranks, (SELECT count(*) FROM ranks) AS all_ranks,
+       (SELECT count(*) FROM kept_steps) AS iterations, (SELECT count(*) FROM odd_steps) AS all_iterations;
+
+-- table details
+SELECT rank, nullif(step, -1) AS iteration FROM details;
+
+-- table events
+SELECT rank, nullif(step, -1) AS iteration, begin_ns - origin AS begin_ns, duration_ns, lane, name, cluster
+FROM events JOIN details USING (rank, step);
+
+-- table operators
+SELECT o.rank, iteration, model, op_type, core_type, sum(count) AS count, round(sum(total_us), 3) AS total_us,
+       min(min_us) AS min_us, sum(total_us) / sum(count) AS avg_us, max(max_us) AS max_us,
+       100 * sum(total_us) / sum(sum(total_us)) OVER (PARTITION BY o.rank, iteration, model) AS ratio_percent
+FROM operator_times o CROSS JOIN details d ON d.rank = o.rank AND step = coalesce(iteration, -1)
+GROUP BY 1, 2, 3, 4, 5;
+
+-- table workload
+SELECT w.rank, iteration, op_name, op_type, core_type, begin_ns - origin AS begin_ns, duration_us, metric, value
+FROM workload w CROSS JOIN details d ON d.rank = w.rank AND step = coalesce(iteration, -1);
+
+-- table iterations
+SELECT rank, model, iteration, fp_bp_us, refresh_us, interval_us, total_us, iteration_us, model_order
+FROM iterations WHERE rank IN kept_ranks AND iteration IN kept_steps;
+
+-- table communication
+SELECT rank, model, iteration, stage_us, communication_us, computation_us, wait_us, transfer_us
+FROM communication WHERE rank IN kept_ranks AND iteration IN kept_steps;
+
+-- table standings
+SELECT rank, iteration, round(own_us / peers_us, 3) AS ratio FROM standings
+WHERE rank IN kept_ranks AND iteration IN kept_steps AND peers_us > 0 AND own_us > 0
+  AND model_order = (SELECT model_order FROM standings GROUP BY 1 ORDER BY sum(step_us) DESC LIMIT 1);
+
+-- table queues
+SELECT rank, iteration, host_queue, data_queue, host_get_ms, host_send_ms, host_total_ms, acquisition_ms
+FROM (SELECT *, row_number() OVER (PARTITION BY rank ORDER BY iteration) AS place FROM queues
+      WHERE rank IN kept_ranks)
+WHERE place <= 5000 LIMIT (SELECT step_rows FROM limits);
+
+-- table utilization
+SELECT rank, core, (time_ns - first) / 1e6 AS time_ms, avg(utilization_percent) AS utilization_percent
+FROM (SELECT *, min(time_ns) OVER (PARTITION BY rank) AS first,
+             ntile(500) OVER (PARTITION BY rank, core ORDER BY time_ns) AS bin
+      FROM utilization u WHERE core = 'Average' OR rank NOT IN (SELECT rank FROM utilization WHERE core = 'Average'))
+GROUP BY rank, core, bin LIMIT (SELECT sample_rows FROM limits);
+
+-- The longest bursts of each cluster, and an even sample of the rest.
+-- table bursts
+SELECT * FROM bursts
+WHERE cluster IS NOT NULL AND (
+    ((position * 7919 + rank * 104729 + thread) % (1 + (SELECT value FROM summary WHERE key = 'bursts') / 4000) = 0)
+    OR (cluster, duration_ns) IN (SELECT cluster, max(duration_ns) FROM bursts GROUP BY cluster))
+LIMIT 8000;
+
+-- table alignment
+SELECT rank, thread, position, cluster FROM bursts
+WHERE position < 300 AND rank IN (SELECT rank FROM telling WHERE place <= 128) LIMIT (SELECT sample_rows FROM limits);
+
+-- table ranks
+SELECT rank, host, peer_group, class, pattern, slowdown, first_iteration, cost_us, evidence FROM ranks
+WHERE rank IN (SELECT rank FROM telling WHERE place <= 20000);
+
+-- table totals
+SELECT rank, span_us, compute_us, communication_us, exposed_us, idle_us, communication_ratio FROM totals;
+
+-- table summary
+SELECT key, value FROM summary;
+
+-- table findings
+SELECT kind, subject, cost_us, text FROM findings LIMIT 1000;
+
+-- table anomalies
+SELECT iteration, kind, rank, phase, excess_us, usual_us FROM anomalies LIMIT 5000;
+
+-- table whatif
+SELECT subject, slowdown, saving_us FROM whatif;
+
+-- table links
+SELECT src, dst, link_type, bytes, bandwidth_gbs, slow FROM links ORDER BY slow DESC, bytes DESC LIMIT 5000;
+
+-- table clusters
+SELECT * FROM clusters LIMIT 1000;
+
+-- table features
+SELECT burst_column, logarithm FROM features;
+
+-- table preparation
+SELECT * FROM preparation WHERE rank IN kept_ranks;
+
+-- table platform
+SELECT rank, key, value FROM platform WHERE rank IN (SELECT rank FROM telling WHERE place <= 1024);
+
+-- table collection
+SELECT rank, key, value FROM collection WHERE rank IN (SELECT rank FROM telling WHERE place <= 1024);
+
+-- table warnings
+SELECT level, text FROM warnings ORDER BY level DESC LIMIT 1000;
+
+-- table runs
+SELECT * FROM runs;
