@@ -13,10 +13,10 @@ libcore_la_LIBADD = $(DEPS_LIBS) $(OTF2_LIBS) -lm
 bin_PROGRAMS = burstline
 burstline_LDADD = libcore.la
 
+noinst_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
-TESTS = $(check_PROGRAMS)
-EXTRA_DIST = LICENSE README.md bootstrap docs
+EXTRA_DIST = LICENSE README.md bootstrap docs experiments
 BUILT_SOURCES =
 CLEANFILES = embedded_files.c chart.min.js
 
@@ -47,6 +47,7 @@ include src/base/files.am
 include src/compat/files.am
 include src/simulate/files.am
 include plots/files.am
+include src/api/files.am
 include src/collection/files.am
 include src/model/files.am
 include src/read/files.am

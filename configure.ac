@@ -37,5 +37,7 @@ done
 AS_IF([test ! -f "$CHARTJS"],
       [AC_MSG_ERROR([Chart.js is missing; install libjs-chart.js, or set CHARTJS to a chart.min.js])])
 
-AC_CONFIG_FILES([Makefile])
+AC_PATH_PROG([PYTHON], [python3], [python3])
+
+AC_CONFIG_FILES([Makefile burstline.pc:src/api/burstline.pc.in])
 AC_OUTPUT

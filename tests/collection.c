@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "collection/collection.h"
-#include "support/support.h"
+#include "tests/support/support.h"
 
 #define OPTION(name, value) "<option name='" name "' value='" value "'/>"
 #define MEMORY(value) OPTION("SYS_HARDWARE_MEM_FREQ", value)

@@ -61,10 +61,10 @@ def dixon_vote(db: sqlite3.Connection) -> set[int]:
 
 def nvidia_score(db: sqlite3.Connection) -> set[int]:
     """The best rank's median over the rank's own, for each piece of work, weighted by time."""
-    times: defaultdict[int, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    times: defaultdict[str, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for piece, rank, time in db.execute(
-        "SELECT row_number() OVER (PARTITION BY rank, iteration ORDER BY begin_ns), rank,"
-        " duration_ns FROM bursts WHERE iteration IS NOT NULL AND phase <> 'input'"
+        "SELECT phase || row_number() OVER (PARTITION BY rank, iteration, phase ORDER BY begin_ns),"
+        " rank, duration_ns FROM bursts WHERE iteration IS NOT NULL AND phase <> 'input'"
         " AND duration_ns > 0"
     ):
         times[piece][rank].append(time)

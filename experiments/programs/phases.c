@@ -7,18 +7,19 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <threads.h>
 
 enum {
-    UNIT = 250000, /* multiplications; about a millisecond */
-    HALO = 128     /* numbers sent to a neighbour */
+    UNIT = 5000000, /* nanoseconds */
+    HALO = 128      /* numbers sent to a neighbour */
 };
 
-/* Each step needs the one before, so the time follows `units` however the loop is compiled. */
+/* A sleep stands for the work, so that the phases keep their lengths on a busy machine. */
 static double work(double value, double units)
 {
-    for (long i = (long)(units * UNIT); i > 0; i--)
-        value = 3.9 * value * (1 - value);
-    return value;
+    long time = (long)(units * UNIT);
+    thrd_sleep(&(struct timespec){time / 1000000000, time % 1000000000}, NULL);
+    return 3.9 * value * (1 - value);
 }
 
 static long argument(int count, char **arguments, int place, long fallback)

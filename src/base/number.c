@@ -1,5 +1,6 @@
 #include "base/number.h"
 
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,7 +75,13 @@ bool bl_parse_real(const char *text, double *value)
     if (text[strspn(text, "0123456789+-.eE")] != '\0')
         return false;
     char *end = NULL;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0); /* the caller's may want a comma */
+    if (!plain)
+        return false;
+    locale_t before = uselocale(plain);
     double parsed = strtod(text, &end);
+    uselocale(before);
+    freelocale(plain);
     if (end == text || *end || !isfinite(parsed))
         return false;
     *value = parsed;

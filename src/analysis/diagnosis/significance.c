@@ -102,6 +102,8 @@ static int likeliest_first(const void *a, const void *b)
 static bl_certainty test_outliers(const trial *self, const bl_effect *effect, double outliers,
                                   double repetitions)
 {
+    if (effect->size < fmax(bl_required_size(self->jury, effect), 2 * self->jury->least))
+        return BL_NOT_SHOWN; /* a little now and then costs next to nothing */
     double all = outliers + (double)effect->outliers, own = (double)effect->repetitions;
     return certainty_of(self->jury, gsl_cdf_binomial_Q((unsigned)effect->outliers - 1,
                                                        own / (own + repetitions), (unsigned)all));

@@ -215,6 +215,13 @@ static bl_status link_call_end(builder *self, const bl_call *call, size_t task)
     return BL_OK;
 }
 
+/* A call that queues behind others begins long after the burst that issued it. */
+static bool precedes(const builder *self, size_t place, const bl_call *call)
+{
+    const bl_burst *burst = &self->rank->bursts.at[self->row->bursts[place]];
+    return burst->order < bl_call_order(call) && burst->begin < call->begin;
+}
+
 static bl_status link_calls(builder *self)
 {
     const double *bursts = self->times + 2 * self->replay->first_tasks[self->index];
@@ -223,9 +230,9 @@ static bl_status link_calls(builder *self)
         const bl_call *call = &self->rank->calls.at[i];
         size_t task = bl_call_task(self->replay, self->index, i);
         double begin = self->times[2 * task], since = -INFINITY;
-        while (begun < self->row->count && bursts[2 * begun] < begin)
+        while (begun < self->row->count && precedes(self, begun, call))
             begun++;
-        while (begun > 0 && bursts[2 * begun - 2] >= begin)
+        while (begun > 0 && !precedes(self, begun - 1, call))
             begun--;
         if (begun > 0) {
             /* A call that begins under a burst was started by the burst before, or by its begin. */
@@ -240,7 +247,8 @@ static bl_status link_calls(builder *self)
         BL_TRY(await_calls(self, task, since));
         BL_TRY(follow_lane(self, call, task));
         double gap = begin - close_event(self, 2 * task);
-        bool after_nothing = !call->on_device && begun > 0 && bursts[2 * begun - 1] <= begin;
+        bool after_nothing = !call->on_device && call->issue == BL_UNKNOWN && begun > 0 &&
+                             bursts[2 * begun - 1] <= begin;
         for (size_t k = self->replay->cause_starts[2 * task];
              k < self->replay->causes.count && after_nothing; k++)
             self->replay->causes.at[k].slack += (float)gap;

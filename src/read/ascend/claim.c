@@ -134,8 +134,8 @@ static int by_root_then_path(const void *left, const void *right)
 static bool proves_capture(const member *self)
 {
     const char *head = self->file->head;
-    if (self->of_mindspore) /* MindSpore's files have more, unless operators were exported */
-        return self->described.kind == BL_ASCEND_OP_SUMMARY;
+    if (self->of_mindspore) /* MindSpore's own files have the steps and the queues */
+        return false;
     if (!bl_ascend_is_named(&self->described))
         return bl_ascend_is_side_file(self->file) &&
                (self->in_export || strstr(head, "\"DeviceInfo\"") || strstr(head, "\"jobInfo\""));

@@ -19,6 +19,7 @@ typedef struct {
     bl_figure_texts *texts;
     char script[32];
     char *x, *y;     /* columns of `bursts`; SQLite's to free */
+    char *sort;      /* likewise, or NULL */
     bl_text ticks;   /* commands that must follow the style */
     size_t sections; /* of data */
 } maker;
@@ -134,8 +135,7 @@ static sqlite3_stmt *prepare(const maker *self, const char *sql, size_t length)
 {
     sqlite3_str *text = sqlite3_str_new(NULL);
     for (const char *end = sql + length; sql < end; sql++) {
-        const char *close = *sql == '{' ? strchr(sql, '}') : NULL,
-                   *sort = self->store->selection.sort;
+        const char *close = *sql == '{' ? strchr(sql, '}') : NULL, *sort = self->sort;
         if (!close)
             sqlite3_str_appendchar(text, 1, *sql);
         else if (sql[1] != 's')
@@ -229,6 +229,23 @@ static bl_status choose_feature(bl_store *store, const char *wish, int place, ch
     return *column ? BL_OK : BL_NO_MEMORY;
 }
 
+/* A sort that the figure's table does not know is an error only for a figure that was named. */
+static bl_status choose_sort(maker *self, const char *name)
+{
+    const char *wish = self->store->selection.sort;
+    const char *table = strcmp(name, "communication") == 0 ? name : "iterations";
+    sqlite3_stmt *query = bl_query(
+        self->store,
+        "SELECT name FROM pragma_table_info(%Q) WHERE name COLLATE NOCASE IN (%Q, %Q || '_us')",
+        table, wish, wish);
+    while (bl_next_row(self->store, &query) && !self->sort)
+        BL_NEED(self->sort = sqlite3_mprintf("%s", bl_cell_text(query, 0)));
+    sqlite3_finalize(query);
+    if (!self->sort && self->request->name_count > 0)
+        return BL_FAIL(self->store->error, BL_BAD_USAGE, "%s has no column '%s'", table, wish);
+    return BL_OK;
+}
+
 static bl_status make(maker *self, const char *name)
 {
     const bl_figure_request *request = self->request;
@@ -238,6 +255,8 @@ static bl_status make(maker *self, const char *name)
         BL_TRY(choose_feature(self->store, request->x, 1, &self->x));
         BL_TRY(choose_feature(self->store, request->y, 0, &self->y));
     }
+    if (self->store->selection.sort && strstr(bl_embedded(name, ".sql"), "{sort:"))
+        BL_TRY(choose_sort(self, name));
     bl_text_add(script,
                 BL_SCRIPT_MARK " `gnuplot %s.gp` draws it again in this folder.\n"
                                "figure = '%s'; style = '%s'; formats = '%s'\n",
@@ -259,6 +278,7 @@ bl_status bl_make_figure(bl_store *store, const bl_figure_request *request, cons
     bl_execute(store, bl_query(store, "BEGIN"));
     bl_status status = make(&self, name);
     bl_execute(store, bl_query(store, "ROLLBACK")); /* drops the figure's temporary tables */
+    sqlite3_free(self.sort);
     sqlite3_free(self.x);
     sqlite3_free(self.y);
     free(self.ticks.at);

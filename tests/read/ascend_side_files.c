@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "read/ascend/side/side.h"
 #include "read/discover.h"
-#include "support/support.h"
+#include "tests/support/support.h"
 
 /* Reads every file under `path` into a run of one rank. */
 static bl_run read_side(const char *path, int32_t device)

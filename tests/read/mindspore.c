@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "support/support.h"
+#include "tests/support/support.h"
 
 #define STEP_TRACE "step_trace_raw_0_detail_time.csv"
 #define STEP_HEADER                                                                                \

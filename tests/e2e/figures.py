@@ -1,0 +1,116 @@
+"""Figures: every one in every format, their size and fonts, and text that stays text."""
+
+import re
+import xml.etree.ElementTree as ElementTree
+
+from fixtures import ODD_NAMES, oddly_named, queue_capture, sampled_capture
+from harness import *
+
+
+def plot(results, *words):
+    folder = scratch()
+    run("plot", results, *words, "-o", folder)
+    return folder
+
+
+def names_in(folder, suffix):
+    return {path.stem for path in folder.glob(f"*.{suffix}") if path.stat().st_size > 500}
+
+
+def pdf_text(path):
+    return run("-layout", path, "-", program="pdftotext").stdout
+
+
+def test_every_figure_is_drawn_from_some_run():
+    capture = queue_capture([5, 0, 6, 7], [3, 4, 4, 3])
+    (timeline,) = capture.rglob("msprof_*.json")
+    events = json.loads(next(sampled_capture().rglob("msprof_*.json")).read_text())
+    events.append({"ph": "M", "name": "process_name", "pid": 8, "args": {"name": "HBM"}})
+    events += [{"ph": "C", "name": "HBM 0", "pid": 8, "ts": t, "args": {"Read(MB/s)": t}} for t in (5, 9)]
+    write(timeline, json.dumps(events))
+    runs = analyze(capture), simulated("--format=prof", "--fault=slow-link,rank=2", "--fault=shift,from=20")
+    drawn = set().union(*(names_in(plot(results, "--format=svg"), "svg") for results in runs))
+    listed = {line.split()[0] for line in run("plot", "--list").stdout.splitlines()[1:]}
+    assert drawn == {name for name in listed if not name.startswith(("runs-", "compare"))} and len(drawn) == 22
+
+
+def test_formats_and_styles():
+    results = analyze(SAMPLE)
+    for form, suffix, start in (
+        ("png", "png", b"\x89PNG"), ("eps", "eps", b"%!PS"), ("svg", "svg", b"<?xml"),
+        ("tikz", "tex", b"\\begin{tikzpicture}"),
+    ):  # fmt: skip
+        folder = plot(results, "slowdown", "timeline", f"--format={form}")
+        assert all((folder / f"{name}.{suffix}").read_bytes().startswith(start) for name in ("slowdown", "timeline"))
+    for style, inches in (("ieee", 3.5), ("acm", 3.33), ("lncs", 4.8)):
+        path = plot(results, "scatter", f"--style={style}") / "scatter.pdf"
+        layout = ElementTree.fromstring(run("-xml", "-zoom", 1, "-stdout", path, program="pdftohtml").stdout)
+        assert abs(int(layout.find("page").get("width")) - 72 * inches) <= 1
+        assert min(int(font.get("size")) for font in layout.iter("fontspec")) >= 7
+        fonts = run(path, program="pdffonts").stdout.splitlines()[2:]
+        assert fonts and all(re.search(r" yes +yes +(yes|no) ", line) for line in fonts)
+
+
+def test_a_script_redraws_its_figure_anywhere():
+    moved = plot(analyze(SAMPLE), "heatmap", "--format=png").rename(scratch() / "else where")
+    before = (moved / "heatmap.png").read_bytes()
+    (moved / "heatmap.png").unlink()
+    assert run("heatmap.gp", program="gnuplot", cwd=moved).stderr == ""
+    assert (moved / "heatmap.png").read_bytes() == before
+
+
+def test_options_choose_the_data():
+    results = analyze(SAMPLE)
+    folder = plot(results, "step-trace", "--rank=2", "--sort=fp_bp_us", "--top=3", "--stacked")
+    bars = [line.split("\t") for line in (folder / "step-trace.dat").read_text().splitlines()[1:4]]
+    rows = results.show("iterations", "--rank=2", "--sort=fp_bp_us", "--top=3")
+    near([float(bar[1]) for bar in bars], [row["fp_bp_us"] for row in rows], 0.001)
+    assert "iteration, on rank 2" in pdf_text(folder / "step-trace.pdf")
+    assert "rank" in pdf_text(plot(results, "scatter", "--x=rank", "--y=duration") / "scatter.pdf")
+    assert "no numeric column" in refusal("plot", results, "scatter", "--x=colour", status=2)
+    assert "no column" in refusal("plot", results, "step-trace", "--sort=colour", status=2)
+    assert "no figure" in refusal("plot", results, "pie", status=2)
+    assert "no data" in refusal("plot", results, "utilization")
+
+
+def test_without_gnuplot_the_scripts_are_still_written():
+    out = scratch()
+    done = run("analyze", SAMPLE, "-o", out, env=os.environ | {"PATH": str(scratch())})
+    assert "gnuplot-nox" in done.stderr and "scatter" in names_in(out / "figures", "gp")
+
+
+def test_a_new_run_clears_old_figures_and_nothing_else():
+    out = scratch()
+    run("analyze", SAMPLE, "-o", out)
+    mine = write(out / "figures/links.png", "mine")
+    assert (out / "figures/operators.pdf").exists()
+    run("analyze", simulate("--model=mpi", "--iterations=5"), "-o", out)
+    assert not (out / "figures/operators.pdf").exists() and mine.read_text() == "mine"
+
+
+def test_odd_names_stay_text():
+    results = analyze(oddly_named())
+    flat = [name.replace("\n", " ") for name in ODD_NAMES]
+    for figure, names in (("operators", flat), ("whatif", [flat[1]])):
+        svg = plot(results, figure, "--format=svg")
+        shown = "".join(ElementTree.parse(svg / f"{figure}.svg").getroot().itertext())
+        assert all(name in shown.replace("\u2060", "") for name in names), shown
+        assert not (svg / "pwned").exists()
+    printed = pdf_text(plot(results, "operators") / "operators.pdf")
+    assert all(part in printed for part in ("`touch pwned`", "$x_1 50% @a \\n {^}", "算子"))
+    tikz = (plot(results, "operators", "--format=tikz") / "operators.tex").read_text()
+    latex = run("show", results, "operators", "--format=latex").stdout
+    for text in (tikz, latex):
+        assert r"\$x\_1 50\% @a \textbackslash{}n \{\textasciicircum{}\}" in text
+    hosts = {row["host"] for row in read_csv(run("show", results, "ranks", "--format=csv").stdout)}
+    assert hosts == {name.replace("=1", "'=1") for name in flat}
+    assert {row["host"] for row in results.show("ranks")} == set(ODD_NAMES)
+
+
+def test_binning_keeps_figures_small_and_the_outlier():
+    results = simulated("--model=mpi", "--ranks=1100", "--iterations=12", "--fault=slow-compute,rank=777")
+    folder = plot(results, "--format=svg")
+    assert all(path.stat().st_size < 1e6 for path in folder.iterdir())
+    for figure, column in (("slowdown", 2), ("heatmap", -1)):
+        rows = (folder / f"{figure}.dat").read_text().split("\n\n")[0].splitlines()[1:]
+        assert max(float(row.split("\t")[column]) for row in rows) > 1.45

@@ -1,0 +1,163 @@
+"""Runs the test_ functions of one file, with cmocka's result lines, and helps them call burstline."""
+
+import csv
+import io
+import itertools
+import json
+import os
+import runpy
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import traceback
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ.get("BURSTLINE", str(SOURCE / "build/burstline"))
+TRACES = Path(os.environ.get("BURSTLINE_TRACES", SOURCE / "../shared/traces"))
+SAMPLE = SOURCE / "experiments/samples/ddp-slow-compute"
+SCRATCH = tempfile.TemporaryDirectory(prefix="burstline-")
+NUMBERS = itertools.count()
+
+
+class Skip(Exception):
+    pass
+
+
+def scratch():
+    folder = Path(SCRATCH.name, str(next(NUMBERS)))
+    folder.mkdir()
+    return folder
+
+
+def real(relative):
+    if not (TRACES / relative).exists():
+        raise Skip(relative)
+    return TRACES / relative
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def run(*words, status=0, program=PROGRAM, **options):
+    done = subprocess.run(
+        [program, *map(str, words)], capture_output=True, text=True, timeout=600, **options
+    )
+    assert done.returncode == status, (words, done.returncode, done.stderr)
+    return done
+
+
+def refusal(*words, status=1, **options):
+    """The one line with which a command fails."""
+    done = run(*words, status=status, **options)
+    assert done.stderr.count("\n") == 1 and done.stderr.startswith("burstline: "), done.stderr
+    return done.stderr
+
+
+class Results:
+    def __init__(self, folder):
+        self.folder = Path(folder)
+
+    def __fspath__(self):
+        return str(self.folder)
+
+    __str__ = __fspath__
+
+    def rows(self, query, *values):
+        with closing(sqlite3.connect(self.folder / "results.db")) as db:
+            return db.execute(query, values).fetchall()
+
+    def column(self, query, *values):
+        return [row[0] for row in self.rows(query, *values)]
+
+    def value(self, query, *values):
+        (only,) = self.column(query, *values)
+        return only
+
+    def summary(self, key):
+        return self.value("SELECT value FROM summary WHERE key = ?", key)
+
+    def accused(self):
+        query = "SELECT rank, class FROM ranks WHERE class NOT IN ('healthy', 'undetermined')"
+        return dict(self.rows(query))
+
+    def findings(self):
+        return sorted(self.rows("SELECT kind, subject FROM findings"))
+
+    def anomalies(self):
+        return self.rows("SELECT iteration, kind, rank, phase FROM anomalies")
+
+    def show(self, *words):
+        return json.loads(run("show", self, *words, "--format=json").stdout)
+
+    def tables(self, but=("inputs", "warnings")):
+        names = self.column("SELECT name FROM sqlite_schema WHERE type = 'table'")
+        return {name: self.rows(f"SELECT * FROM {name}") for name in names if name not in but}
+
+
+def analyze(*words):
+    folder = scratch()
+    run("analyze", *words, "-o", folder, "--no-figures")
+    return Results(folder)
+
+
+@cache
+def analyzed(relative):
+    return analyze(real(relative))
+
+
+def simulate(*options):
+    folder = scratch()
+    run("simulate", "-o", folder, *options)
+    return folder
+
+
+def simulated(*options):
+    return analyze(simulate(*options))
+
+
+def read_csv(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def markdown_rows(path, heading):
+    """The cells of the first table after a heading."""
+    lines = path.read_text().split(heading, 1)[1].splitlines()
+    table = itertools.dropwhile(lambda line: not line.startswith("|"), lines)
+    rows = list(itertools.takewhile(lambda line: line.startswith("|"), table))[2:]
+    return [[cell.strip() for cell in row.strip("|").split("|")] for row in rows]
+
+
+def near(values, expected, tolerance):
+    pairs = list(zip(values, expected, strict=True))
+    assert all(a == b or abs(a - b) <= tolerance for a, b in pairs), pairs
+
+
+def main(path, wanted):
+    outcomes = []
+    for name, test in runpy.run_path(path).items():
+        if not name.startswith("test_") or (wanted and name not in wanted):
+            continue
+        try:
+            test()
+            outcomes.append("       OK ")
+        except Skip:
+            outcomes.append("  SKIPPED ")
+        except Exception:
+            traceback.print_exc(file=sys.stdout)
+            outcomes.append("  FAILED  ")
+        print(f"[{outcomes[-1]}] {name}", flush=True)
+    if not outcomes or "  FAILED  " in outcomes:
+        return 1
+    return 0 if "       OK " in outcomes else 77
+
+
+if __name__ == "__main__":
+    sys.modules["harness"] = sys.modules["__main__"]
+    sys.exit(main(sys.argv[1], sys.argv[2:]))
