@@ -59,6 +59,31 @@ static int by_segment(const void *left, const void *right)
                                     : BL_COMPARE(a->first, b->first);
 }
 
+/* Segments are mostly numbered densely, and then counting sorts them. */
+static bool sort_pieces(alignment *self)
+{
+    size_t count = self->pieces.count, range = 0;
+    BL_EACH(const piece, own, self->pieces)
+        range = BL_MAX(range, (size_t)own->segment + 1);
+    if (range < 2 || range > 4 * count) {
+        BL_SORT(self->pieces, by_segment);
+        return true;
+    }
+    uint32_t *next = calloc(range + 1, sizeof *next);
+    piece *sorted = next ? calloc(count, sizeof *sorted) : NULL;
+    for (size_t i = 0; i < count && sorted; i++)
+        next[self->pieces.at[i].segment + 1]++;
+    for (size_t segment = 1; segment < range && sorted; segment++)
+        next[segment] += next[segment - 1];
+    for (size_t i = 0; i < count && sorted; i++)
+        sorted[next[self->pieces.at[i].segment]++] = self->pieces.at[i];
+    free(next);
+    free(self->pieces.at);
+    self->pieces.at = sorted;
+    self->pieces.capacity = count;
+    return sorted != NULL;
+}
+
 static bool cut_pieces(alignment *self, const uint32_t *segments)
 {
     const size_t *starts = self->sequences->starts;
@@ -71,8 +96,7 @@ static bool cut_pieces(alignment *self, const uint32_t *segments)
                 return false;
         }
     }
-    BL_SORT(self->pieces, by_segment);
-    return true;
+    return sort_pieces(self);
 }
 
 /* The rows that most ranks share come first, then the longest. */
@@ -85,10 +109,24 @@ static int by_precedence(const void *left, const void *right)
                                   : BL_COMPARE(a->symbols, b->symbols);
 }
 
+static bool join_twin(const alignment *self, bl_profile_row *row, piece *cut)
+{
+    const uint32_t *symbols = self->sequences->symbols + cut->first;
+    if (row->length != cut->length ||
+        memcmp(row->symbols, symbols, cut->length * sizeof *symbols) != 0)
+        return false;
+    row->copies++;
+    cut->twin = (uint32_t)(row->columns - self->positions);
+    return true;
+}
+
 static bool fold_piece(alignment *self, piece *cut, size_t first_row, bl_index *seen)
 {
     const uint32_t *symbols = self->sequences->symbols + cut->first;
     size_t size = cut->length * sizeof *symbols;
+    bl_profile_row *earliest = first_row < self->rows.count ? &self->rows.at[first_row] : NULL;
+    if (earliest && join_twin(self, earliest, cut))
+        return true;
     for (uint64_t key = bl_hash_bytes(symbols, size);; key++) {
         uint32_t number = 0;
         if (!bl_index_add(seen, key, &number))
@@ -96,12 +134,8 @@ static bool fold_piece(alignment *self, piece *cut, size_t first_row, bl_index *
         if (first_row + number >= self->rows.count)
             return BL_PUSH(self->rows,
                            (bl_profile_row){symbols, self->positions + cut->first, cut->length, 1});
-        bl_profile_row *row = &self->rows.at[first_row + number];
-        if (row->length == cut->length && memcmp(row->symbols, symbols, size) == 0) {
-            row->copies++;
-            cut->twin = (uint32_t)(row->columns - self->positions);
+        if (join_twin(self, &self->rows.at[first_row + number], cut))
             return true;
-        }
     }
 }
 

@@ -1,19 +1,47 @@
 #include "algorithms/robust.h"
 
 #include <gsl/gsl_sort.h>
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
+#include <stdint.h>
 
 #include "base/vector.h"
 
+/* Moves the values of [first, end) that are below the pivot, or also equal to it, to the front.
+ * It has no branch that depends on a value, which makes it several times faster than GSL's. */
+static inline size_t partition(double *values, size_t first, size_t end, double pivot,
+                               bool or_equal)
+{
+    for (size_t i = first; i < end; i++) {
+        double value = values[i];
+        values[i] = values[first];
+        values[first] = value;
+        first += or_equal ? !(value > pivot) : value < pivot;
+    }
+    return first;
+}
+
 double bl_select(double *values, size_t count, size_t place)
 {
-    return place < count ? gsl_stats_select(values, 1, count, place) : NAN;
+    if (place >= count)
+        return NAN;
+    uint64_t dice = count;
+    for (size_t first = 0, end = count; end - first > 1;) {
+        dice = dice * 6364136223846793005U + 1442695040888963407U;
+        double pivot = values[first + (size_t)((dice >> 32) * (uint32_t)(end - first) >> 32)];
+        size_t middle = partition(values, first, end, pivot, false);
+        if (middle == first && (middle = partition(values, first, end, pivot, true)) > place)
+            break;
+        *(place < middle ? &end : &first) = middle;
+    }
+    return values[place];
 }
 
 double bl_median(double *values, size_t count)
 {
-    return count ? gsl_stats_median(values, 1, count) : NAN;
+    double upper = bl_select(values, count, count / 2), lower = count % 2 ? upper : -INFINITY;
+    for (size_t i = 0; i < count / 2 && count % 2 == 0; i++)
+        lower = BL_MAX(lower, values[i]);
+    return (lower + upper) / 2;
 }
 
 double bl_robust_deviation(double *values, size_t count, double centre)

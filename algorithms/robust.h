@@ -8,7 +8,7 @@ typedef struct {
     double value, weight; /* weight above 0 */
 } bl_weighted;
 
-/* The value that sorting would put at `place`. */
+/* The value that sorting would put at `place`; none before it is larger, and none after smaller. */
 double bl_select(double *values, size_t count, size_t place);
 
 double bl_median(double *values, size_t count);

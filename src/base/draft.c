@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/unfinished.h"
 
 #define BUFFER_SIZE (128U << 10)
 
@@ -32,7 +33,7 @@ bl_status bl_draft_start(bl_draft *draft, const char *path, bl_error *error)
         free(temporary);
         return cannot_write(draft, reason, error);
     }
-    draft->temporary = temporary;
+    bl_note_unfinished(draft->temporary = temporary);
     gzbuffer(draft->file, BUFFER_SIZE);
     return BL_OK;
 }
@@ -77,6 +78,7 @@ bl_status bl_draft_publish(bl_draft *draft, bl_error *error)
 {
     if (draft->temporary && rename(draft->temporary, draft->path) != 0)
         return cannot_write(draft, errno, error);
+    bl_forget_unfinished(draft->temporary);
     free(draft->temporary);
     draft->temporary = NULL;
     return BL_OK;
@@ -88,6 +90,7 @@ void bl_draft_discard(bl_draft *draft)
         gzclose(draft->file);
     if (draft->temporary)
         unlink(draft->temporary);
+    bl_forget_unfinished(draft->temporary);
     free(draft->temporary);
     free(draft->path);
     *draft = (bl_draft){0};

@@ -41,7 +41,8 @@ void *bl_vector_grow(void *items, size_t *capacity, size_t wanted, size_t size);
 #define BL_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define BL_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* qsort that takes an empty array and costs one pass on sorted input. Not stable. */
+/* qsort that takes an empty array and costs little on sorted input or a few sorted runs. Not
+ * stable. */
 void bl_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 #endif

@@ -1,7 +1,10 @@
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/unfinished.h"
 #include "base/vector.h"
 #include "cli/cli.h"
 #include "config.h"
@@ -91,8 +94,23 @@ static int dispatch(int count, char **words)
     return 2;
 }
 
+static void stop(int number)
+{
+    static const char message[] = "\nburstline: interrupted; earlier results are whole\n";
+    bl_remove_unfinished(); /* NOLINT(bugprone-signal-handler): it only unlinks */
+    if (write(STDERR_FILENO, message, sizeof message - 1) < 0)
+        _exit(1);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
 int main(int count, char **words)
 {
+    const int stops[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < BL_COUNT_OF(stops); i++)
+        if (signal(stops[i], stop) == SIG_IGN) /* as under nohup */
+            signal(stops[i], SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* so that a quota is an error with a message */
     int status = dispatch(count, words);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

@@ -3,6 +3,7 @@
 #define BL_STORE_SAVE_H
 
 #include "analysis/analysis.h"
+#include "base/text.h"
 #include "store/writer.h"
 
 /* Makes the folder if need be. The file appears whole or not at all, and replaces only an earlier
@@ -10,10 +11,23 @@
 BL_MUST_CHECK bl_status bl_save_results(const bl_results *results, const char *folder,
                                         bl_error *error);
 
+/* A column of `bursts` and `clusters` for a feature or counter of the run. */
+typedef struct {
+    size_t averaged; /* index into the structure's */
+    bl_name name;
+} bl_extra_column;
+
+typedef BL_VECTOR(bl_extra_column) bl_extra_columns;
+
+BL_MUST_CHECK bl_status bl_choose_extra_columns(const bl_results *results,
+                                                bl_extra_columns *extras);
+void bl_add_structure_schema(bl_text *sql, const bl_extra_columns *extras);
+
 /* Its parts, each for some tables: */
 void bl_save_summary(bl_writer *writer, const bl_results *results);
 void bl_save_diagnosis(bl_writer *writer, const bl_results *results);
-void bl_save_structure(bl_writer *writer, const bl_results *results);
+void bl_save_structure(bl_writer *writer, const bl_results *results,
+                       const bl_extra_columns *extras);
 void bl_save_metrics(bl_writer *writer, const bl_results *results);
 void bl_save_records(bl_writer *writer, const bl_results *results);
 

@@ -132,8 +132,7 @@ static void put_timeline(bl_writer *writer, const bl_rank *rank)
                             block->unpacked_size};
         for (size_t i = 0; i < BL_COUNT_OF(values); i++)
             bl_put_integer(writer, values[i]);
-        bl_put(writer,
-               (bl_value){.type = SQLITE_BLOB, .size = (int)block->size, .bytes = block->bytes});
+        bl_put_blob(writer, block->bytes, block->size);
     }
 }
 

@@ -1,4 +1,5 @@
 /* Bursts and clusters. Their tables have a column for each feature and counter of the run. */
+#include <sqlite3.h>
 #include <string.h>
 #include <strings.h>
 
@@ -10,13 +11,8 @@ enum {
 };
 
 typedef struct {
-    size_t averaged; /* index into the structure's */
-    bl_name name;
-} extra_column;
-
-typedef struct {
     const bl_results *results;
-    BL_VECTOR(extra_column) extras;
+    bl_extra_columns extras;
 } layout;
 
 static bool is_duration(const bl_feature *feature)
@@ -33,7 +29,7 @@ static bool is_taken(const layout *self, const char *name)
     for (size_t i = 0; i < BL_COUNT_OF(fixed); i++)
         if (strcasecmp(fixed[i], name) == 0)
             return true;
-    BL_EACH(const extra_column, extra, self->extras)
+    BL_EACH(const bl_extra_column, extra, self->extras)
         if (strcasecmp(extra->name, name) == 0)
             return true;
     return false;
@@ -45,7 +41,7 @@ static bl_status add_extra(layout *self, size_t averaged, const char *wanted)
     bl_name name = bl_intern_text(names, wanted);
     while (name && is_taken(self, name))
         name = bl_intern_format(names, "%s_", name);
-    BL_NEED(name && BL_PUSH(self->extras, (extra_column){averaged, name}));
+    BL_NEED(name && BL_PUSH(self->extras, (bl_extra_column){averaged, name}));
     return BL_OK;
 }
 
@@ -68,18 +64,35 @@ static bl_status choose_extras(layout *self)
     return BL_OK;
 }
 
-static void create_table(bl_writer *writer, const layout *self, const char *table,
-                         const char *before, const char *type, const char *after)
+bl_status bl_choose_extra_columns(const bl_results *results, bl_extra_columns *extras)
 {
-    sqlite3_str *sql = sqlite3_str_new(NULL);
-    sqlite3_str_appendf(sql, "CREATE TABLE %s (%s", table, before);
-    BL_EACH(const extra_column, extra, self->extras)
-        sqlite3_str_appendf(sql, ", \"%w\" %s", extra->name, type);
-    sqlite3_str_appendf(sql, ", %s, run INT)", after);
-    char *text = sqlite3_str_finish(sql);
-    bl_writer_execute(writer, text);
-    sqlite3_free(text);
-    bl_begin_table(writer, table);
+    layout self = {.results = results};
+    bl_status status = choose_extras(&self);
+    *extras = self.extras;
+    return status;
+}
+
+static void add_extras(bl_text *sql, const bl_extra_columns *extras, const char *type)
+{
+    BL_EACH(const bl_extra_column, extra, *extras) {
+        char *column = sqlite3_mprintf("\"%w\" %s, ", extra->name, type);
+        sql->failed |= !column;
+        bl_text_add(sql, "%s", column ? column : "");
+        sqlite3_free(column);
+    }
+}
+
+void bl_add_structure_schema(bl_text *sql, const bl_extra_columns *extras)
+{
+    bl_text_add(sql, "CREATE TABLE bursts (rank INT, thread INT, iteration INT, begin_ns INT, "
+                     "duration_ns INT, cluster INT, ");
+    add_extras(sql, extras, "NUMERIC");
+    bl_text_add(
+        sql,
+        "phase TEXT, position INT, end_ns INT, run INT);"
+        "CREATE TABLE clusters (cluster INT, bursts INT, total_us REAL, share REAL, score REAL, ");
+    add_extras(sql, extras, "REAL");
+    bl_text_add(sql, "duration_ns REAL, imbalance REAL, columns INT, run INT);");
 }
 
 static void put_row(bl_writer *writer, const layout *self, const bl_row *row,
@@ -105,11 +118,10 @@ static void put_row(bl_writer *writer, const layout *self, const bl_row *row,
     }
 }
 
-static void put_bursts(bl_writer *writer, const layout *self, bl_feature_reader *readers)
+static void put_bursts(bl_writer *writer, const layout *self)
 {
-    create_table(writer, self, "bursts",
-                 "rank INT, thread INT, iteration INT, begin_ns INT, duration_ns INT, cluster INT",
-                 "NUMERIC", "phase TEXT, position INT, end_ns INT");
+    bl_feature_reader readers[BL_MOST_COLUMNS];
+    bl_begin_table(writer, "bursts");
     for (size_t i = 0; i < self->results->peers.row_count; i++)
         put_row(writer, self, &self->results->peers.rows[i], readers);
 }
@@ -118,9 +130,7 @@ static void put_bursts(bl_writer *writer, const layout *self, bl_feature_reader 
 static void put_clusters(bl_writer *writer, const layout *self)
 {
     const bl_structure *structure = &self->results->structure;
-    create_table(writer, self, "clusters",
-                 "cluster INT, bursts INT, total_us REAL, share REAL, score REAL", "REAL",
-                 "duration_ns REAL, imbalance REAL, columns INT");
+    bl_begin_table(writer, "clusters");
     for (size_t i = 1; i <= structure->cluster_count + 1; i++) {
         size_t number = i % (structure->cluster_count + 1);
         const bl_cluster *cluster = &structure->clusters[number];
@@ -131,7 +141,7 @@ static void put_clusters(bl_writer *writer, const layout *self)
         bl_put_us(writer, cluster->total);
         bl_put_real(writer, cluster->share);
         bl_put_real(writer, cluster->score);
-        BL_EACH(const extra_column, extra, self->extras)
+        BL_EACH(const bl_extra_column, extra, self->extras)
             bl_put_real(writer, cluster->means[extra->averaged]);
         bl_put_real(writer, (double)cluster->total / (double)cluster->bursts);
         bl_put_real(writer, cluster->imbalance);
@@ -146,7 +156,7 @@ static void put_features(bl_writer *writer, const layout *self)
     for (size_t k = 0; k < structure->bursts.points.dimensions; k++) {
         const bl_feature *feature = &structure->bursts.features[k];
         const char *column = is_duration(feature) ? "duration_ns" : BL_PHASE;
-        BL_EACH(const extra_column, extra, self->extras)
+        BL_EACH(const bl_extra_column, extra, self->extras)
             if (strcasecmp(structure->averaged[extra->averaged].name, feature->name) == 0)
                 column = extra->name;
         bl_put_count(writer, k);
@@ -190,18 +200,11 @@ static void put_scores(bl_writer *writer, const bl_results *results)
     }
 }
 
-void bl_save_structure(bl_writer *writer, const bl_results *results)
+void bl_save_structure(bl_writer *writer, const bl_results *results, const bl_extra_columns *extras)
 {
-    layout self = {.results = results};
-    bl_feature_reader *readers = calloc(results->structure.averaged_count + 1, sizeof *readers);
-    if (readers && choose_extras(&self) == BL_OK) {
-        put_bursts(writer, &self, readers);
-        put_clusters(writer, &self);
-        put_features(writer, &self);
-        put_scores(writer, results);
-    } else {
-        writer->code = SQLITE_NOMEM;
-    }
-    free(readers);
-    free(self.extras.at);
+    layout self = {results, *extras};
+    put_bursts(writer, &self);
+    put_clusters(writer, &self);
+    put_features(writer, &self);
+    put_scores(writer, results);
 }

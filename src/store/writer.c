@@ -1,97 +1,180 @@
+/* SQLite itself makes the schema; the rows are put in its record format here. */
 #include "store/writer.h"
 
-#include "base/vector.h"
+#include <endian.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <string.h>
+#include <unistd.h>
+
+#define HEADER_ROOM (2 + sizeof((bl_writer *)0)->types)
+#define NUMBERS_ROOM (8 * (size_t)(BL_MOST_COLUMNS + 2))
 
 enum {
-    ROWS_AT_ONCE = 64
+    TYPE_NULL = 0,
+    TYPE_REAL = 7,
+    TYPE_ZERO = 8,
+    TYPE_BLOB = 12,
+    TYPE_TEXT = 13
 };
 
-static void keep(bl_writer *writer, int code)
+static int make_schema(bl_writer *writer, sqlite3 *db, const char *schema)
 {
-    if (writer->code == SQLITE_OK && code != SQLITE_DONE)
-        writer->code = code;
-}
-
-static sqlite3_stmt *prepare(bl_writer *writer, char *sql)
-{
-    sqlite3_stmt *statement = NULL;
-    keep(writer, sql ? sqlite3_prepare_v2(writer->db, sql, -1, &statement, NULL) : SQLITE_NOMEM);
-    sqlite3_free(sql);
-    return statement;
-}
-
-static sqlite3_stmt *prepare_insert(bl_writer *writer, size_t rows)
-{
-    sqlite3_str *sql = sqlite3_str_new(writer->db);
-    sqlite3_str_appendf(sql, "INSERT INTO \"%w\" VALUES ", writer->table);
-    for (size_t row = 0; row < rows; row++) {
-        sqlite3_str_appendall(sql, row ? ",(" : "(");
-        for (size_t column = 0; column < writer->columns; column++)
-            sqlite3_str_appendall(sql, "?,");
-        sqlite3_str_appendf(sql, "%lld)", (long long)writer->run);
+    char settings[160];
+    sqlite3_snprintf(sizeof settings, settings,
+                     "PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE; PRAGMA journal_mode = OFF; "
+                     "PRAGMA synchronous = OFF",
+                     BL_PAGE_SIZE);
+    int code = sqlite3_exec(db, settings, NULL, NULL, NULL);
+    code = code ? code : sqlite3_exec(db, schema, NULL, NULL, NULL);
+    sqlite3_stmt *query = NULL;
+    code = code ? code
+                : sqlite3_prepare_v2(
+                      db,
+                      "SELECT name, rootpage, (SELECT count(*) FROM pragma_table_info(s.name)) "
+                      "FROM sqlite_schema s WHERE type = 'table'",
+                      -1, &query, NULL);
+    while (!code && sqlite3_step(query) == SQLITE_ROW) {
+        bl_stored_table table = {"", (uint32_t)sqlite3_column_int(query, 1),
+                                 (size_t)sqlite3_column_int(query, 2) - 1};
+        sqlite3_snprintf(sizeof table.name, table.name, "%s", sqlite3_column_text(query, 0));
+        code = table.columns > BL_MOST_COLUMNS  ? SQLITE_TOOBIG
+               : BL_PUSH(writer->tables, table) ? SQLITE_OK
+                                                : SQLITE_NOMEM;
     }
-    return prepare(writer, sqlite3_str_finish(sql));
+    int last = sqlite3_finalize(query);
+    return code ? code : last;
 }
 
-static int bind(sqlite3_stmt *statement, int place, const bl_value *value)
+int bl_writer_open(bl_writer *writer, const char *path, const char *schema)
 {
-    switch (value->type) {
-    case SQLITE_INTEGER:
-        return sqlite3_bind_int64(statement, place, value->integer);
-    case SQLITE_FLOAT:
-        return sqlite3_bind_double(statement, place, value->real);
-    case SQLITE_TEXT:
-        return sqlite3_bind_text(statement, place, value->bytes, -1, SQLITE_STATIC);
-    case SQLITE_BLOB:
-        return sqlite3_bind_blob(statement, place, value->bytes, value->size, SQLITE_STATIC);
-    default:
-        return sqlite3_bind_null(statement, place);
+    sqlite3 *db = NULL;
+    int code = sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL);
+    code = code ? code : make_schema(writer, db, schema);
+    int cause = sqlite3_system_errno(db);
+    sqlite3_close(db);
+    bl_pages *pages = &writer->pages;
+    pages->file = -1;
+    if (code)
+        return pages->fault = code == SQLITE_NOMEM  ? ENOMEM
+                              : code == SQLITE_FULL ? ENOSPC
+                              : cause               ? cause
+                                                    : EIO;
+    if (!BL_RESERVE(writer->record, HEADER_ROOM + NUMBERS_ROOM))
+        return pages->fault = ENOMEM;
+    writer->record.count = HEADER_ROOM;
+    if ((pages->file = open(path, O_WRONLY | O_CLOEXEC)) < 0)
+        return pages->fault = errno;
+    pages->page_count = (uint32_t)(lseek(pages->file, 0, SEEK_END) / BL_PAGE_SIZE);
+    return 0;
+}
+
+static void end_row(bl_writer *writer)
+{
+    writer->types[writer->types_size++] = TYPE_ZERO + 1;
+    size_t header = writer->types_size + (writer->types_size < 127 ? 1 : 2);
+    unsigned char *start = writer->record.at + HEADER_ROOM - header;
+    memcpy(start + bl_put_varint(start, header), writer->types, writer->types_size);
+    if (!writer->pages.fault)
+        bl_pages_add(&writer->pages, start, header + writer->record.count - HEADER_ROOM);
+    writer->record.count = HEADER_ROOM;
+    writer->column = writer->types_size = 0;
+}
+
+/* The value is the low `size` bytes of `bits`. */
+static void put_number(bl_writer *writer, unsigned char type, size_t size, uint64_t bits)
+{
+    uint64_t bytes = htobe64(bits << ((64 - 8 * size) % 64));
+    memcpy(writer->record.at + writer->record.count, &bytes, sizeof bytes);
+    writer->record.count += size;
+    writer->types[writer->types_size++] = type;
+    if (++writer->column == writer->table->columns)
+        end_row(writer);
+}
+
+void bl_put_integer(bl_writer *writer, int64_t value)
+{
+    static const unsigned char types[] = {1, 2, 3, 4, 5, 5, 6, 6},
+                               sizes[] = {1, 2, 3, 4, 6, 6, 8, 8};
+    int extra_bytes = (63 - __builtin_clrsbll(value)) / 8;
+    if (value == BL_UNKNOWN || value == 0 || value == 1)
+        put_number(writer, value == BL_UNKNOWN ? TYPE_NULL : (unsigned char)(TYPE_ZERO + value), 0,
+                   0);
+    else
+        put_number(writer, types[extra_bytes], sizes[extra_bytes], (uint64_t)value);
+}
+
+/* A whole number is stored as an integer, as SQLite does; a REAL column still reads as real. */
+void bl_put_real(bl_writer *writer, double value)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    if (!isfinite(value))
+        bl_put_integer(writer, BL_UNKNOWN);
+    else if (fabs(value) < 0x1p53 && value == (double)(int64_t)value)
+        bl_put_integer(writer, (int64_t)value);
+    else
+        put_number(writer, TYPE_REAL, sizeof bits, bits);
+}
+
+static void put_bytes(bl_writer *writer, unsigned type, const void *bytes, size_t size)
+{
+    if (bytes && (size > INT32_MAX / 4 ||
+                  !BL_RESERVE(writer->record, writer->record.count + size + NUMBERS_ROOM))) {
+        writer->pages.fault = ENOMEM;
+        bytes = NULL;
     }
-}
-
-void bl_writer_flush(bl_writer *writer)
-{
-    size_t count = writer->count;
-    writer->count = 0;
-    if (count == 0 || writer->code != SQLITE_OK)
+    if (!bytes) {
+        bl_put_integer(writer, BL_UNKNOWN);
         return;
-    if (count % writer->columns != 0) {
-        writer->code = SQLITE_MISUSE;
-        return;
     }
-    bool is_full = count == writer->capacity;
-    if (is_full && !writer->full)
-        writer->full = prepare_insert(writer, count / writer->columns);
-    sqlite3_stmt *statement =
-        is_full ? writer->full : prepare_insert(writer, count / writer->columns);
-    for (size_t i = 0; i < count && writer->code == SQLITE_OK; i++)
-        writer->code = bind(statement, (int)i + 1, &writer->values[i]);
-    if (writer->code == SQLITE_OK)
-        keep(writer, sqlite3_step(statement));
-    keep(writer, is_full ? sqlite3_reset(statement) : sqlite3_finalize(statement));
+    memcpy(writer->record.at + writer->record.count, bytes, size);
+    writer->record.count += size;
+    writer->types_size += bl_put_varint(writer->types + writer->types_size, type + 2 * size);
+    if (++writer->column == writer->table->columns)
+        end_row(writer);
 }
 
-int bl_writer_finish(bl_writer *writer)
+void bl_put_text(bl_writer *writer, const char *text)
 {
-    bl_writer_flush(writer);
-    sqlite3_finalize(writer->full);
-    writer->full = NULL;
-    return writer->code;
+    put_bytes(writer, TYPE_TEXT, text, text ? strlen(text) : 0);
 }
 
-void bl_writer_execute(bl_writer *writer, const char *sql)
+void bl_put_blob(bl_writer *writer, const void *bytes, size_t size)
 {
-    if (bl_writer_finish(writer) == SQLITE_OK)
-        keep(writer, sql ? sqlite3_exec(writer->db, sql, NULL, NULL, NULL) : SQLITE_NOMEM);
+    put_bytes(writer, TYPE_BLOB, bytes, size);
+}
+
+static void end_table(bl_writer *writer)
+{
+    if (writer->column != 0) /* a row lacks values */
+        writer->pages.fault = EINVAL;
+    if (writer->table)
+        bl_pages_end_table(&writer->pages, writer->table->root);
+    writer->column = writer->types_size = 0;
+    writer->record.count = HEADER_ROOM;
 }
 
 void bl_begin_table(bl_writer *writer, const char *table)
 {
-    if (bl_writer_finish(writer) != SQLITE_OK)
-        return;
-    sqlite3_stmt *probe = prepare(writer, sqlite3_mprintf("SELECT * FROM \"%w\"", table));
-    writer->table = table;
-    writer->columns = probe ? (size_t)sqlite3_column_count(probe) - 1 : 1;
-    writer->capacity = writer->columns * BL_MIN(ROWS_AT_ONCE, BL_WRITER_VALUES / writer->columns);
-    sqlite3_finalize(probe);
+    end_table(writer);
+    writer->table = writer->tables.at;
+    while (writer->table < &BL_LAST(writer->tables) && strcmp(writer->table->name, table) != 0)
+        writer->table++;
+    if (strcmp(writer->table->name, table) != 0)
+        writer->pages.fault = EINVAL;
+}
+
+int bl_writer_close(bl_writer *writer)
+{
+    end_table(writer);
+    int fault = bl_pages_finish(&writer->pages), file = writer->pages.file;
+    if (!fault && fsync(file) != 0)
+        fault = errno;
+    if (file >= 0 && close(file) != 0 && !fault)
+        fault = errno;
+    free(writer->tables.at);
+    free(writer->record.at);
+    return fault;
 }

@@ -34,6 +34,22 @@ static void selection_equals_sorting(void **state)
     }
 }
 
+static void merging_runs_equals_sorting(void **state)
+{
+    (void)state;
+    uint64_t random = 6;
+    for (size_t round = 0; round < 300; round++) {
+        double values[400], sorted[400];
+        size_t count = random_next(&random) % 400;
+        for (size_t i = 0; i < count; i++)
+            sorted[i] = values[i] = (i == 0 || random_next(&random) % 90 == 0 ? 0 : values[i - 1]) +
+                                    (double)(random_next(&random) % 3);
+        qsort(sorted, count, sizeof *sorted, ascending);
+        bl_sort(values, count, sizeof *values, ascending);
+        assert_memory_equal(values, sorted, count * sizeof *values);
+    }
+}
+
 static void intervals_equal_a_bitmap(void **state)
 {
     (void)state;
@@ -124,7 +140,9 @@ static void random_work_has_no_period(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(selection_equals_sorting), cmocka_unit_test(intervals_equal_a_bitmap),
+        cmocka_unit_test(selection_equals_sorting),
+        cmocka_unit_test(merging_runs_equals_sorting),
+        cmocka_unit_test(intervals_equal_a_bitmap),
         cmocka_unit_test(a_shift_is_one_change_and_a_spike_none),
         cmocka_unit_test(a_loop_is_found_between_set_up_and_tear_down),
         cmocka_unit_test(random_work_has_no_period)};

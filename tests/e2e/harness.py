@@ -19,7 +19,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("BURSTLINE", str(SOURCE / "build/burstline"))
 TRACES = Path(os.environ.get("BURSTLINE_TRACES", SOURCE / "../shared/traces"))
 SAMPLE = SOURCE / "experiments/samples/ddp-slow-compute"
-SCRATCH = tempfile.TemporaryDirectory(prefix="burstline-")
+SCRATCH = tempfile.TemporaryDirectory(prefix="burstline-", ignore_cleanup_errors=True)
 NUMBERS = itertools.count()
 
 
