@@ -16,12 +16,14 @@ burstline_LDADD = libcore.la
 noinst_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
-EXTRA_DIST = LICENSE README.md bootstrap docs experiments
+EXTRA_DIST = LICENSE README.md bootstrap docs experiments paper
 BUILT_SOURCES =
 CLEANFILES = embedded_files.c chart.min.js
 
 # Text files that go into the library. A tarball carries Chart.js; the repository does not.
-EMBEDDED = src/report/export/export.sql src/report/export/paraver.sql \
+EMBEDDED = src/experiment/across.sql src/experiment/compare.sql src/experiment/likeness.sql \
+	src/experiment/neighbours.sql \
+	src/report/export/export.sql src/report/export/paraver.sql \
 	src/report/page/page.html src/report/page/page.css src/report/page/page.sql \
 	src/report/page/state.js src/report/page/widgets.js src/report/page/charts.js \
 	src/report/page/timeline.js src/report/page/overview.js src/report/page/iterations.js \
@@ -48,6 +50,9 @@ include src/compat/files.am
 include src/simulate/files.am
 include plots/files.am
 include src/api/files.am
+include src/experiment/files.am
+include experiments/files.am
+include paper/files.am
 include src/collection/files.am
 include src/model/files.am
 include src/read/files.am

@@ -2,11 +2,26 @@
 
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
 
 union bl_arena_block {
     union bl_arena_block *older;
     max_align_t alignment;
 };
+
+/* Page faults are a fifth of a large analysis; a huge page takes one instead of 512. */
+static void prefer_huge_pages(void *block, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    size_t before = -(uintptr_t)block % HUGE_PAGE;
+    if (size >= before + HUGE_PAGE)
+        madvise((char *)block + before, (size - before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#else
+    (void)block, (void)size;
+#endif
+}
 
 void *bl_arena_take(bl_arena *arena, size_t count, size_t size)
 {
@@ -17,6 +32,7 @@ void *bl_arena_take(bl_arena *arena, size_t count, size_t size)
         arena->failed = true;
         return NULL;
     }
+    prefer_huge_pages(block, count * size);
     block->older = arena->newest;
     arena->newest = block;
     return block + 1;

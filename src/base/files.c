@@ -69,3 +69,16 @@ bool bl_file_begins_with(const char *path, const char *start)
     fclose(file);
     return length > 0 && bl_starts_with(head, start);
 }
+
+bl_status bl_checksum(const char *path, uint32_t *sum, bl_error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return BL_FAIL(error, BL_BAD_INPUT, "%s: %s", path, strerror(errno));
+    unsigned char bytes[1 << 16];
+    for (size_t got = 0; (got = fread(bytes, 1, sizeof bytes, file)) > 0;)
+        *sum = (uint32_t)crc32(*sum, bytes, (uInt)got);
+    bool failed = ferror(file);
+    fclose(file);
+    return failed ? BL_FAIL(error, BL_BAD_INPUT, "%s: cannot be read", path) : BL_OK;
+}

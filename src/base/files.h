@@ -1,11 +1,16 @@
-/* Folders and files for output. */
+/* Whole files and folders. */
 #ifndef BL_BASE_FILES_H
 #define BL_BASE_FILES_H
+
+#include <stdint.h>
 
 #include "base/text.h"
 
 /* Makes a folder and those above it. BL_FAILED unless it can then be written to. */
 BL_MUST_CHECK bl_status bl_make_folder(const char *path, bl_error *error);
+
+/* Adds the file as stored to a CRC-32, which starts at 0. */
+BL_MUST_CHECK bl_status bl_checksum(const char *path, uint32_t *sum, bl_error *error);
 
 /* False where either does not exist. */
 bool bl_is_same_file(const char *a, const char *b);

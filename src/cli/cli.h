@@ -24,7 +24,8 @@ typedef struct {
 } command;
 
 extern const command analyze_command, show_command, plot_command, report_command, export_command,
-    simulate_command, collection_command, cluster_command, align_command, clusteringsuite_command;
+    compare_command, experiment_command, simulate_command, collection_command, cluster_command,
+    align_command, clusteringsuite_command;
 
 /* Takes one option: its `val` and its argument, which is NULL for a flag. */
 typedef bl_status option_handler(void *context, int option, const char *value, bl_error *error);
@@ -82,6 +83,8 @@ void print_notices(const bl_run *run);
 /* A bl_progress that draws a bar on a terminal, until the next message or clear_progress. */
 void show_progress(void *context, const char *stage, uint64_t done, uint64_t total);
 void clear_progress(void);
+
+void warn_of_no_gnuplot(void);
 
 /* Draws, and says what to install if gnuplot is missing. */
 BL_MUST_CHECK bl_status draw_figures(bl_store *store, const bl_figure_request *request,

@@ -10,9 +10,9 @@
 #include "config.h"
 
 static const command *const commands[] = {
-    &analyze_command, &show_command,           &plot_command,       &report_command,
-    &export_command,  &simulate_command,       &collection_command, &cluster_command,
-    &align_command,   &clusteringsuite_command};
+    &analyze_command,    &show_command,    &plot_command,       &report_command,
+    &export_command,     &compare_command, &experiment_command, &simulate_command,
+    &collection_command, &cluster_command, &align_command,      &clusteringsuite_command};
 
 static void print_overview(FILE *stream)
 {

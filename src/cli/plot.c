@@ -17,15 +17,20 @@ typedef struct {
     bool list;
 } request;
 
+void warn_of_no_gnuplot(void)
+{
+    print_message(
+        "warning: gnuplot is not on the PATH, so the figures have scripts but no pictures; install "
+        "gnuplot (Debian: gnuplot-nox) and run `gnuplot NAME.gp` beside them");
+}
+
 bl_status draw_figures(bl_store *store, const bl_figure_request *figures, size_t *drawn)
 {
     bl_figure_outcome outcome;
     show_progress(NULL, "drawing", 0, 1);
     BL_TRY(bl_draw_figures(store, figures, &outcome));
     if (outcome.lacks_gnuplot)
-        print_message("warning: gnuplot is not on the PATH, so %s has scripts but no pictures; "
-                      "install gnuplot (Debian: gnuplot-nox) and run `gnuplot NAME.gp` there",
-                      figures->folder);
+        warn_of_no_gnuplot();
     *drawn = outcome.drawn;
     return BL_OK;
 }

@@ -49,6 +49,15 @@ static bl_status show_table(const request *self, bl_store *store, const char *na
     return BL_OK;
 }
 
+static bl_status list_runs(bl_store *store)
+{
+    sqlite3_stmt *query = bl_query(store, "SELECT r.run, r.name, coalesce('failed: ' || r.failure, "
+                                          "f.found, 'none') AS findings FROM runs r LEFT JOIN "
+                                          "(SELECT run, group_concat(kind || ': ' || subject, '; "
+                                          "') AS found FROM findings GROUP BY run) f USING (run)");
+    return query ? bl_write_table(store, query, BL_AS_TEXT, standard_output) : store->status;
+}
+
 static bl_status show(void *context, bl_store *store)
 {
     const request *self = context;
@@ -57,7 +66,10 @@ static bl_status show(void *context, bl_store *store)
         return show_table(self, store, table ? table : "summary");
     if (bl_has_wishes(&self->selection))
         return BL_FAIL(store->error, BL_BAD_USAGE, "name the table to select from");
-    BL_TRY(bl_store_select(store, &self->selection, false));
+    if (self->selection.run == BL_UNKNOWN &&
+        bl_single_real(store, bl_query(store, "SELECT count(*) FROM runs")) > 1)
+        return list_runs(store);
+    BL_TRY(bl_store_select(store, &self->selection, true));
     bl_text verdict = {0};
     bl_status status = bl_write_verdict(store, &verdict);
     BL_TRY(print_text(&verdict));
@@ -87,6 +99,7 @@ const command show_command = {
     "Usage: burstline show DIR [TABLE] [OPTIONS]\n\n"
     "Prints a table of DIR/results.db, or without one the verdict.\n\n"
     "  --rank N, --iteration N, --model N   only these rows\n"
+    "  --run N           only this run of an experiment\n"
     "  --sort COLUMN     descending, unknowns last\n"
     "  --top N           the first N rows. iterations, communication, totals and operators take 1 "
     "to\n"

@@ -1,12 +1,9 @@
 #include "read/read.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "base/arena.h"
-#include "base/text.h"
+#include "base/files.h"
 #include "read/discover.h"
 #include "read/gather.h"
 
@@ -44,19 +41,6 @@ static bl_status claim_files(job *self)
     return BL_OK;
 }
 
-static bl_status checksum(const char *path, uint32_t *sum, bl_error *error)
-{
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return BL_FAIL(error, BL_BAD_INPUT, "%s: %s", path, strerror(errno));
-    unsigned char bytes[1 << 16];
-    for (size_t got = 0; (got = fread(bytes, 1, sizeof bytes, file)) > 0;)
-        *sum = (uint32_t)crc32(*sum, bytes, (uInt)got);
-    bool failed = ferror(file);
-    fclose(file);
-    return failed ? BL_FAIL(error, BL_BAD_INPUT, "%s: cannot be read", path) : BL_OK;
-}
-
 static bl_status read_source(job *self, size_t index)
 {
     outcome *result = &self->outcomes[index];
@@ -71,7 +55,7 @@ static bl_status read_source(job *self, size_t index)
     BL_TRY(source->format->read(&result->reading));
     for (size_t i = 0; i < source->files.count; i++) {
         const bl_file *file = source->files.at[i];
-        BL_TRY(checksum(file->path, &self->checksums[file - self->files.at], &result->error));
+        BL_TRY(bl_checksum(file->path, &self->checksums[file - self->files.at], &result->error));
     }
     return BL_OK;
 }

@@ -28,7 +28,8 @@ static int write_rows(const bl_results *results, const bl_extra_columns *extras,
     bl_writer writer = {0};
     if (bl_writer_open(&writer, draft, schema) == 0) {
         bl_begin_table(&writer, "runs");
-        bl_put_text(&writer, PACKAGE_VERSION);
+        for (size_t i = 0; i < writer.table->columns; i++) /* the rest is for experiments */
+            bl_put_text(&writer, i == 0 ? PACKAGE_VERSION : NULL);
         bl_save_summary(&writer, results);
         bl_save_diagnosis(&writer, results);
         bl_save_structure(&writer, results, extras);

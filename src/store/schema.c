@@ -108,7 +108,26 @@ const bl_table bl_tables[] = {
     {"inputs", "path TEXT, format TEXT, bytes INT, crc32 TEXT", NULL, NULL,
      "the files that were read"},
     {"warnings", "level TEXT, text TEXT", NULL, NULL, "damage, and files that were passed over"},
-    {"runs", "burstline_version TEXT", NULL, NULL, "the runs in the database"},
+    {"runs",
+     "burstline_version TEXT, name TEXT, series TEXT, configuration TEXT, scaling TEXT, path TEXT, "
+     "seed INT, options TEXT, failure TEXT, fingerprint TEXT, plan TEXT",
+     NULL, NULL, "the runs in the database"},
+    {"means",
+     "configuration TEXT, ranks INT, metric TEXT, runs INT, mean REAL, low REAL, high REAL", NULL,
+     NULL, "experiments: means over repetitions, with 95% intervals"},
+    {"scaling",
+     "ranks INT, runtime_ns INT, useful_total_ns INT, useful_max_ns INT, instructions INT, cycles "
+     "INT, load_balance REAL, comm_eff REAL, parallel_eff REAL, comp_scal REAL, ipc_scal REAL, "
+     "ins_scal REAL, freq_scal REAL, global_eff REAL, speedup REAL, kind TEXT, series TEXT",
+     NULL, NULL, "experiments: speed-up and the POP scaling factors"},
+    {"tracks",
+     "series TEXT, track INT, ranks INT, cluster INT, bursts INT, total_us REAL, share REAL, "
+     "instructions REAL, ipc REAL",
+     NULL, NULL, "experiments: clusters followed from run to run"},
+    {"slow_hosts", "host TEXT, runs INT, slow_runs INT, slowdown REAL", NULL, NULL,
+     "experiments: how often each slow host was slow"},
+    {"sweeps", "subject TEXT, eps REAL, clusters REAL, noise REAL, score REAL", NULL, NULL,
+     "experiments: clusters and score against eps"},
     {NULL, NULL, NULL, NULL, NULL}};
 
 const bl_table *bl_find_table(const char *name)

@@ -11,11 +11,13 @@
 
 static void fail(bl_store *store, int code)
 {
-    if (store->status == BL_OK)
-        store->status = code == SQLITE_NOMEM ? BL_NO_MEMORY
-                                             : BL_FAIL(store->error, BL_BAD_INPUT,
-                                                       "%s: cannot be read as results: %s",
-                                                       store->path, sqlite3_errmsg(store->db));
+    if (store->status != BL_OK)
+        return;
+    store->status = code == SQLITE_NOMEM ? BL_NO_MEMORY
+                    : store->is_draft    ? BL_FAILED
+                                         : BL_BAD_INPUT;
+    bl_error_set(store->error, "%s: cannot be %s: %s", store->path,
+                 store->is_draft ? "written" : "read as results", sqlite3_errmsg(store->db));
 }
 
 static bl_status check_version(bl_store *store)
@@ -56,6 +58,23 @@ bl_status bl_store_open(const char *path, bl_store *store, bl_error *error)
     return check_version(store);
 }
 
+/* A temporary view hides the table of its name. Labels are the columns after `run`. */
+static void hide_other_runs(bl_store *store, const char *table, long long run, bool hide_labels)
+{
+    sqlite3_stmt *query = bl_query(store,
+                                   "SELECT group_concat(printf('\"%%w\"', name)) FROM "
+                                   "pragma_table_info(%Q) WHERE NOT %d OR cid <= "
+                                   "(SELECT cid FROM pragma_table_info(%Q) WHERE name = 'run')",
+                                   table, hide_labels, table);
+    sqlite3_stmt *view =
+        bl_next_row(store, &query)
+            ? bl_query(store, "CREATE TEMP VIEW %s AS SELECT %s FROM main.%s WHERE run = %lld",
+                       table, bl_cell_text(query, 0), table, run)
+            : NULL;
+    sqlite3_finalize(query);
+    bl_execute(store, view);
+}
+
 bl_status bl_store_select(bl_store *store, const bl_selection *selection, bool one_run)
 {
     store->selection = *selection;
@@ -71,16 +90,8 @@ bl_status bl_store_select(bl_store *store, const bl_selection *selection, bool o
     if (run == BL_UNKNOWN)
         run = (long long)bl_single_real(
             store, bl_query(store, "SELECT coalesce(min(run), 1) FROM summary"));
-    /* A temporary view hides the table of its name. */
     for (const bl_table *table = bl_tables; table->name; table++)
-        if (bl_single_real(store,
-                           bl_query(store,
-                                    "SELECT count(*) FROM pragma_table_info(%Q) WHERE name = 'run'",
-                                    table->name)) == 1)
-            bl_execute(store,
-                       bl_query(store,
-                                "CREATE TEMP VIEW %s AS SELECT * FROM main.%s WHERE run = %lld",
-                                table->name, table->name, run));
+        hide_other_runs(store, table->name, run, one_run && strcmp(table->name, "runs") != 0);
     return store->status;
 }
 

@@ -31,6 +31,7 @@ typedef struct {
     char *path;
     bl_error *error;
     bl_status status;
+    bool is_draft; /* it is being written, which only changes the message of a failure */
     bl_selection
         selection; /* bound to :rank, :iteration, :model and :top in each query; NULL for no wish */
 } bl_store;
@@ -39,7 +40,8 @@ typedef struct {
 BL_MUST_CHECK bl_status bl_store_open(const char *path, bl_store *store, bl_error *error);
 
 /* Sets the selection. With a run in it, or with `one_run` the first, every table then shows that
- * run alone. Call it once. BL_BAD_USAGE for a run that the database lacks. */
+ * run alone; `one_run` also hides its labels. Call it once. BL_BAD_USAGE for a run that the
+ * database lacks. */
 BL_MUST_CHECK bl_status bl_store_select(bl_store *store, const bl_selection *selection,
                                         bool one_run);
 

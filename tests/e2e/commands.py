@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 
 from harness import *
@@ -148,3 +149,28 @@ def test_a_simulation_repeats_with_its_seed_and_says_its_truth():
     assert (fault["ranks"], fault["from"], fault["size"]) == ([4, 5, 6, 7], 5, 0.1)
     assert "not empty" in refusal("simulate", "-o", first)
     assert "rank" in refusal("simulate", "-o", scratch(), "--fault=spike,rank=8", status=2)
+
+
+def test_the_commands_of_the_readme_and_the_tutorial():
+    folder = scratch()
+    for name, target in (("build", Path(PROGRAM).parent), ("experiments", SOURCE / "experiments")):
+        (folder / name).symlink_to(target)
+    readme, tutorial = ((SOURCE / name).read_text() for name in ("README.md", "docs/tutorial.md"))
+    path = os.environ | {"PATH": f"{folder}/build:{os.environ['PATH']}"}
+
+    def said_by(lines):
+        return run("-ec", "\n".join(lines), program="sh", cwd=folder, env=path).stdout
+
+    shown = readme.split("on purpose:")[1].split("![")[0]
+    assert " ".join(shown.split()) in " ".join(said_by(re.findall("^    (build/.*)", readme, re.M)).split())
+    said = " ".join(said_by(re.findall("```sh\n(.*?)```", tutorial, re.S)).split())
+    assert "slow-rank: rank 5" in said and "from iteration 15 on" in said and "30: spike" in said
+    assert (folder / "paper-figures/heatmap.pdf").exists()
+
+
+def test_the_manual_names_every_table_and_column():
+    manual = "".join((SOURCE / "docs" / name).read_text() for name in ("database.md", "experiments.md"))
+    results = simulated("--format=prof", "--iterations=2")
+    columns = results.rows("SELECT s.name, c.name FROM sqlite_schema s, pragma_table_info(s.name) c")
+    features = {"operators", "core_cycles"}
+    assert [pair for pair in columns if not all(name in manual or name in features for name in pair)] == []

@@ -30,6 +30,12 @@ bool bl_list_figure(size_t index, bl_figure_title *title)
     return false;
 }
 
+bool bl_is_figure(const char *name)
+{
+    const char *queries = bl_embedded(name, ".sql");
+    return queries && bl_starts_with(queries, "-- Figure: ");
+}
+
 static bl_status write_file(const char *folder, const char *name, const char *suffix,
                             const bl_text *text, bl_error *error)
 {
@@ -92,12 +98,10 @@ static bl_status write_figure(bl_store *store, const bl_figure_request *request,
 static bl_status write_figures(bl_store *store, const bl_figure_request *request,
                                title_list *written)
 {
-    bl_figure_title title;
+    bl_figure_title title = {0};
     for (size_t i = 0; i < request->name_count; i++) {
-        size_t index = 0;
-        while (bl_list_figure(index, &title) && strcmp(title.name, request->names[i]) != 0)
-            index++;
-        if (!bl_list_figure(index, &title))
+        snprintf(title.name, sizeof title.name, "%s", request->names[i]);
+        if (!bl_is_figure(request->names[i]))
             return BL_FAIL(store->error, BL_BAD_USAGE, "there is no figure '%s'",
                            request->names[i]);
         BL_TRY(write_figure(store, request, title, written));

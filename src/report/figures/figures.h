@@ -16,6 +16,8 @@ typedef struct {
 /* False past the last figure. */
 bool bl_list_figure(size_t index, bl_figure_title *title);
 
+bool bl_is_figure(const char *name);
+
 typedef struct {
     const char *folder;
     const char *style;

@@ -1,0 +1,174 @@
+#!/usr/bin/env python3
+"""Times burstline beside each peer that is installed, and prints the ratios with their targets."""
+
+import argparse
+import ctypes
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import inputs
+
+SOURCE = Path(__file__).resolve().parents[2]
+TRACES = Path(os.environ.get("BURSTLINE_TRACES", SOURCE / "../shared/traces"))
+CONFIG = """<clustering_definition duration_filter="10">
+<clustering_algorithm name="DBSCAN"><epsilon>0.01</epsilon><min_points>10</min_points></clustering_algorithm>
+<clustering_parameters>
+<single_event name="PAPI_TOT_INS" apply_log="yes"><event_type>42000050</event_type></single_event>
+<mixed_events name="IPC" operation="/">
+<event_type_a>42000050</event_type_a><event_type_b>42000059</event_type_b></mixed_events>
+</clustering_parameters></clustering_definition>"""
+SIX_PHASES = ["--model=mpi", "--noise=6%", "--noise-range=10"]
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu: float
+    wall: float
+    mib: float
+
+
+def measure(*words: object, repeats: int = 3, output: Path = Path(os.devnull)) -> Cost:
+    """The least of each figure over the repeats."""
+    costs = []
+    for _ in range(repeats):
+        with output.open("w") as out:
+            started = time.perf_counter()
+            child = subprocess.Popen(
+                [str(word) for word in words], stdin=subprocess.DEVNULL, stdout=out, stderr=subprocess.DEVNULL
+            )
+            _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            sys.exit(f"failed: {' '.join(map(str, words))}")
+        costs.append((usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024))
+    return Cost(*map(min, zip(*costs)))
+
+
+def report(work: str, measured: str, value: float | None = None, most: float = 0) -> None:
+    verdict = "" if value is None else f"{value:.3g} (at most {most:g}: {'met' if value <= most else 'MISSED'})"
+    print(f"{work:<52}{measured:<26}{verdict}", flush=True)
+
+
+class Bench:
+    def __init__(self, build: Path, folder: Path) -> None:
+        self.build, self.folder, self.program = build, folder, build / "burstline"
+
+    def analyze(self, trace: Path, *options: object, threads: int = 1, repeats: int = 3) -> Cost:
+        fixed = ["-o", self.folder / "out", "--no-figures", f"--threads={threads}"]
+        return measure(self.program, "analyze", trace, *fixed, *options, repeats=repeats)
+
+    def simulate(self, ranks: int, iterations: int, *options: str) -> Path:
+        trace = self.folder / f"run-{ranks}-{iterations}-{len(options)}"
+        if not trace.exists():
+            size = [f"--ranks={ranks}", f"--iterations={iterations}"]
+            measure(self.program, "simulate", "-o", trace, *size, *options, repeats=1)
+        return trace
+
+    def tiled(self) -> None:
+        epoch = TRACES / "paraver/epoch/epoch_16proc.prv.gz"
+        if not epoch.exists():
+            return report("EPOCH tiled to 10^5 bursts", "skipped: no trace")
+        trace, config = self.folder / "tiled.prv", self.folder / "cluster.xml"
+        self.analyze(epoch, repeats=1)
+        inputs.tile(self.folder / "out", 18, trace)
+        config.write_text(CONFIG)
+        fixed, refined = self.analyze(trace, "--config", config), self.analyze(trace)
+        report("EPOCH tiled to 10^5 bursts, fixed eps", f"{fixed.cpu:.2f} s, {fixed.mib:.0f} MiB")
+        report("  refinement, over that", f"{refined.cpu:.2f} s", refined.cpu / fixed.cpu, 4)
+        peer = os.environ.get("BURST_CLUSTERING")
+        if not peer:
+            return report("  over ClusteringSuite", "set BURST_CLUSTERING")
+        theirs = measure(peer, "-s", "-a", "-d", config, "-i", trace, "-o", self.folder / "peer.prv", repeats=1)
+        report("  fixed eps over ClusteringSuite's -a", f"{theirs.cpu:.0f} s", fixed.cpu / theirs.cpu, 1 / 200)
+
+    def kineto(self) -> None:
+        trace = TRACES / "kineto/hta-df-index"
+        if not trace.exists():
+            return report("54 MB of Kineto JSON", "skipped: no trace")
+        ours, gzip = self.analyze(trace), measure("gzip", "-dc", *trace.glob("*.gz"))
+        report("54 MB of Kineto JSON, over gzip -dc", f"{ours.cpu:.2f} s, {gzip.cpu:.2f} s", ours.cpu / gzip.cpu, 2.5)
+        report("  MiB", "", ours.mib, 64)
+
+    def million(self) -> None:
+        trace = self.simulate(64, 2600, *SIX_PHASES)
+        md5 = measure("md5sum", trace / "run.prv").cpu
+        fixed = self.analyze(trace, "--eps=0.01", "--min-points=10", repeats=2)
+        refined, shared = self.analyze(trace, repeats=2), self.analyze(trace, threads=2, repeats=2)
+        report("10^6 bursts, fixed eps, over md5sum", f"{fixed.cpu:.2f} s, {md5:.2f} s", fixed.cpu / md5, 6)
+        report("  MiB", "", fixed.mib, 300)
+        report("  refinement, over md5sum", f"{refined.cpu:.2f} s", refined.cpu / md5, 15)
+        report("  wall time on two threads, over one", f"{shared.wall:.2f} s", shared.wall / refined.wall, 1 / 1.6)
+
+    def growth(self) -> None:
+        base = self.analyze(self.simulate(64, 130, *SIX_PHASES))
+        for what, size in (("iterations", (64, 1300)), ("ranks", (640, 130))):
+            larger = self.analyze(self.simulate(*size, *SIX_PHASES), repeats=2)
+            report(f"ten times the {what}: time", f"{larger.cpu:.2f} s, {base.cpu:.2f} s", larger.cpu / base.cpu, 12)
+            report("  memory", f"{larger.mib:.0f} MiB, {base.mib:.0f} MiB", larger.mib / base.mib, 12)
+        files = self.simulate(128, 100)
+        one, two = self.analyze(files), self.analyze(files, threads=2)
+        report("128 Kineto files: two threads over one", f"{two.wall:.2f} s, {one.wall:.2f} s", two.wall / one.wall, 1 / 1.6)
+
+    def dbscan(self) -> None:
+        call = ctypes.CDLL(str(self.build / ".libs/libburstline.so")).burstline_dbscan
+        size = ctypes.c_size_t
+        for dimensions, eps in ((2, 0.01), (4, 0.02)):
+            count = 1000000
+            points, labels = inputs.blobs(count, dimensions), (ctypes.c_uint32 * count)()
+            address = ctypes.c_void_p(points.buffer_info()[0])
+            started = time.process_time()
+            if call(address, size(count), size(dimensions), ctypes.c_double(eps), size(10), 1, labels):
+                sys.exit("DBSCAN failed")
+            report(f"DBSCAN, 10^6 points in {dimensions}-D, the call alone", f"{time.process_time() - started:.2f} s")
+
+    def align(self) -> None:
+        short, long, ours, theirs = (self.folder / name for name in ("a.seq", "b.seq", "ours.seq", "theirs.seq"))
+        inputs.sequences(1024, 2000, short)
+        inputs.sequences(1024, 10000, long)
+        first = measure(self.program, "align", short, "--threads=1", output=ours)
+        second = measure(self.program, "align", long, "--threads=1")
+        report("align, 1,024 rows of 2,000", f"{first.cpu:.2f} s, score {score(ours):.4f}")
+        report("  rows of 10,000, over that", f"{second.cpu:.2f} s", second.cpu / first.cpu, 7)
+        if not shutil.which("kalign"):
+            return report("  over kalign", "skipped: not installed")
+        peer = measure("kalign", "--type", "protein", "-n", 1, "-i", short, "-o", theirs, repeats=1)
+        report("  over kalign", f"{peer.cpu:.0f} s, score {score(theirs):.4f}", first.cpu / peer.cpu, 1 / 100)
+
+
+def score(path: Path) -> float:
+    """The Cluster Sequence Score of aligned letters, each weighed by its count."""
+    rows = ["".join(entry.split("\n")[1:]) for entry in path.read_text().split(">")[1:]]
+    counts: Counter[str] = Counter()
+    columns: defaultdict[str, int] = defaultdict(int)
+    for column in zip(*rows):
+        letters = Counter(letter for letter in column if letter != "-")
+        counts += letters
+        for letter in letters:
+            columns[letter] += 1
+    return sum(count * count / (len(rows) * columns[c]) for c, count in counts.items()) / counts.total()
+
+
+def main() -> None:
+    parts: dict[str, Callable[[Bench], None]] = {
+        "tiled": Bench.tiled, "kineto": Bench.kineto, "million": Bench.million,
+        "growth": Bench.growth, "dbscan": Bench.dbscan, "align": Bench.align,
+    }  # fmt: skip
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=SOURCE / "build")
+    parser.add_argument("--only", choices=list(parts), nargs="+", default=list(parts))
+    arguments = parser.parse_args()
+    print("Processor time unless stated, on one thread. Where there are two figures, ours is first.")
+    for name in arguments.only:
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](Bench(arguments.build.resolve(), Path(folder)))
+
+
+if __name__ == "__main__":
+    main()

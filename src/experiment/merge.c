@@ -1,0 +1,201 @@
+/* Joins the databases of the runs. Each table ends with `run` and then the labels. */
+#include <string.h>
+
+#include "base/embedded.h"
+#include "config.h"
+#include "experiment/experiment.h"
+#include "experiment/statistics.h"
+#include "store/schema.h"
+
+typedef struct {
+    const bl_experiment *experiment;
+    const bl_plan *plan;
+    bl_store store;
+} merger;
+
+#define EXECUTE(self, ...) bl_execute(&(self)->store, bl_query(&(self)->store, __VA_ARGS__))
+
+/* The one text that a query gives, which SQLite frees; NULL after a failure. */
+static char *single_text(merger *self, sqlite3_stmt *query)
+{
+    char *text =
+        bl_next_row(&self->store, &query) ? sqlite3_mprintf("%s", bl_cell_text(query, 0)) : NULL;
+    sqlite3_finalize(query);
+    if (!text && self->store.status == BL_OK)
+        self->store.status = BL_NO_MEMORY;
+    return text;
+}
+
+typedef void run_visitor(merger *self, size_t number);
+
+static bl_status for_each_run(merger *self, run_visitor *visit)
+{
+    for (size_t i = 0; i < self->plan->runs.count && self->store.status == BL_OK; i++) {
+        if (self->plan->runs.at[i].failure)
+            continue;
+        char *folder = bl_run_folder(self->experiment, &self->plan->runs.at[i]);
+        BL_NEED(folder);
+        EXECUTE(self, "ATTACH '%s%q/" BL_RESULTS_FILE "' AS one", *folder == '/' ? "" : "./",
+                folder);
+        free(folder);
+        EXECUTE(self, "BEGIN");
+        visit(self, i + 1);
+        EXECUTE(self, "COMMIT");
+        EXECUTE(self, "DETACH one");
+    }
+    return self->store.status;
+}
+
+/* Runs differ in their counters. A column that is new goes before the last three, which all have.
+ */
+static void note_columns(merger *self, size_t number)
+{
+    EXECUTE(self,
+            "INSERT OR IGNORE INTO all_columns SELECT t, name, type, cid > count(*) OVER "
+            "(PARTITION BY t) - 5, %d, cid "
+            "FROM (SELECT 'bursts' AS t UNION SELECT 'clusters'), pragma_table_info(t, 'one')",
+            (int)number);
+}
+
+static void create_tables(merger *self)
+{
+    for (const bl_table *table = bl_tables; table->name; table++) {
+        if (table->view)
+            continue;
+        char *columns =
+            table->columns
+                ? sqlite3_mprintf("%s, run INT", table->columns)
+                : single_text(
+                      self,
+                      bl_query(
+                          &self->store,
+                          "SELECT group_concat(printf('\"%%w\" %%s', name, type), ', ') FROM "
+                          "(SELECT * FROM all_columns WHERE t = %Q ORDER BY is_last, run, place)",
+                          table->name));
+        EXECUTE(self, "CREATE TABLE %s (%s)", table->name, columns);
+        sqlite3_free(columns);
+    }
+}
+
+static void copy_rows(merger *self, size_t number)
+{
+    for (const bl_table *table = bl_tables; table->name; table++) {
+        if (table->view || strcmp(table->name, "runs") == 0)
+            continue;
+        char *columns =
+            single_text(self, bl_query(&self->store,
+                                       "SELECT group_concat(printf('\"%%w\"', name), ', ') FROM "
+                                       "pragma_table_info(%Q, 'one') WHERE name <> 'run'",
+                                       table->name));
+        EXECUTE(self, "INSERT INTO main.%s (%s, run) SELECT %s, %d FROM one.%s", table->name,
+                columns, columns, (int)number, table->name);
+        sqlite3_free(columns);
+    }
+}
+
+static bl_status describe_runs(merger *self)
+{
+    unsigned long long whole = bl_plan_fingerprint(self->plan);
+    BL_EACH(const bl_planned_run, run, self->plan->runs) {
+        int number = (int)(run - self->plan->runs.at) + 1;
+        bl_text options = {0};
+        BL_EACH(const bl_fact, setting, run->settings)
+            bl_text_add(&options, "%s--%s=%s", options.count ? " " : "", setting->key,
+                        setting->value);
+        EXECUTE(self,
+                "INSERT INTO runs VALUES (%Q, %Q, %Q, %Q, %Q, %Q, %Q, %Q, %Q, '%016llx', "
+                "'%016llx', %d)",
+                PACKAGE_VERSION, run->name, run->series, run->configuration, run->scaling,
+                run->path, run->path ? NULL : BL_LAST(run->settings).value, options.at,
+                run->failure, (unsigned long long)run->fingerprint, whole, number);
+        free(options.at);
+        BL_NEED(!options.failed);
+        BL_EACH(const bl_fact, label, run->labels)
+            EXECUTE(self, "INSERT OR REPLACE INTO all_labels VALUES (%d, %Q, %Q)", number,
+                    label->key, label->value);
+    }
+    return BL_OK;
+}
+
+/* A label whose name a table already has is called label_NAME there. */
+static char *label_column(merger *self, const char *table, const char *label)
+{
+    return single_text(self, bl_query(&self->store,
+                                      "SELECT iif(count(*), 'label_', '') || %Q FROM "
+                                      "pragma_table_info(%Q) WHERE name = %Q COLLATE NOCASE",
+                                      label, table, label));
+}
+
+static void add_labels(merger *self, const bl_table *table)
+{
+    if (table->view)
+        EXECUTE(self, "CREATE VIEW %s AS %s", table->name, table->view);
+    sqlite3_str *lookups = sqlite3_str_new(NULL);
+    BL_EACH(const bl_name, label, self->plan->labels) {
+        char *column = label_column(self, table->name, *label),
+             *in_runs = label_column(self, "plain_runs", *label);
+        if (table->view) {
+            sqlite3_str_appendf(lookups,
+                                ", (SELECT \"%w\" FROM runs WHERE run = own.run) AS \"%w\"",
+                                in_runs, column);
+        } else {
+            EXECUTE(self, "ALTER TABLE %s ADD COLUMN \"%w\" NUMERIC", table->name, column);
+            EXECUTE(self,
+                    "UPDATE %s AS own SET \"%w\" = (SELECT value FROM all_labels l WHERE l.run = "
+                    "own.run AND l.name = %Q)",
+                    table->name, column, *label);
+        }
+        sqlite3_free(column);
+        sqlite3_free(in_runs);
+    }
+    if (sqlite3_str_length(lookups) > 0) {
+        EXECUTE(self, "DROP VIEW %s", table->name);
+        EXECUTE(self, "CREATE VIEW %s AS SELECT *%s FROM (%s) own", table->name,
+                sqlite3_str_value(lookups), table->view);
+    }
+    sqlite3_free(sqlite3_str_finish(lookups));
+}
+
+static bl_status merge(merger *self)
+{
+    EXECUTE(self, "PRAGMA journal_mode = OFF");
+    EXECUTE(self, "PRAGMA synchronous = OFF");
+    EXECUTE(self, "PRAGMA temp_store = MEMORY");
+    EXECUTE(self, "CREATE TEMP TABLE all_columns (t, name COLLATE NOCASE, type, is_last, run, "
+                  "place, UNIQUE (t, name))");
+    EXECUTE(self, "CREATE TEMP TABLE all_labels (run INT, name, value, PRIMARY KEY (run, name))");
+    BL_TRY(for_each_run(self, note_columns));
+    EXECUTE(self, "INSERT OR IGNORE INTO all_columns SELECT 'bursts', column1, 'NUMERIC', 0, 1e9, "
+                  "0 FROM (VALUES ('instructions'), ('cycles'))");
+    create_tables(self);
+    BL_TRY(for_each_run(self, copy_rows));
+    EXECUTE(self, "PRAGMA synchronous = FULL");
+    EXECUTE(self, "BEGIN");
+    EXECUTE(self, "PRAGMA application_id = %d", BL_APPLICATION_ID);
+    EXECUTE(self, "PRAGMA user_version = %d", BL_FORMAT_VERSION);
+    BL_TRY(describe_runs(self));
+    EXECUTE(self, "CREATE TEMP TABLE plain_runs AS SELECT * FROM runs LIMIT 0");
+    bl_add_statistics(&self->store);
+    bl_execute_script(&self->store, bl_embedded("neighbours", ".sql"));
+    bl_execute_script(&self->store, bl_embedded("likeness", ".sql"));
+    bl_execute_script(&self->store, bl_embedded("across", ".sql"));
+    for (int views = 0; views < 2; views++)
+        for (const bl_table *table = bl_tables; table->name; table++)
+            if ((table->view != NULL) == views)
+                add_labels(self, table);
+    EXECUTE(self, "COMMIT");
+    return BL_OK;
+}
+
+bl_status bl_merge_runs(void *context, const char *draft, const char *path, bl_error *error)
+{
+    const bl_experiment *experiment = context;
+    merger self = {
+        experiment,
+        experiment->plan,
+        {.path = strdup(path), .error = error, .selection = BL_EVERYTHING, .is_draft = true}};
+    bool opened = self.store.path && sqlite3_open(draft, &self.store.db) == SQLITE_OK;
+    return bl_store_close(&self.store,
+                          opened ? merge(&self)
+                                 : BL_FAIL(error, BL_FAILED, "%s: cannot be written", path));
+}
