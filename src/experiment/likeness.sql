@@ -12,12 +12,13 @@ DELETE FROM signatures WHERE share < 0.002;
 CREATE INDEX temp.signature_order ON signatures (run, cluster);
 
 -- Work is kept in total under strong scaling and by thread under weak, so either may match. Each term
--- is in units of a difference that is just plausible; time varies more than instructions.
+-- is in units of a difference that is just plausible. Without counters, the share of the run stands in
+-- for work, since it holds when everything slows down alike.
 CREATE TEMP TABLE distances AS
 SELECT earlier, a.cluster AS a, later, b.cluster AS b,
        coalesce(min(abs(ln(b.instructions / a.instructions)),
                     abs(ln(b.instructions / b.threads / (a.instructions / a.threads)))) / 0.3,
-                min(abs(ln(b.time / a.time)), abs(ln(b.time / b.threads / (a.time / a.threads)))) / 1.0)
+                abs(ln(b.share / a.share)) / 1.0)
        + abs(ln(1.0 * b.bursts / b.threads / (1.0 * a.bursts / a.threads))) / 0.5
        + coalesce(abs(ln(b.ipc / a.ipc)), 0) / 0.4 + abs(b.place - a.place) / 0.15 AS distance
 FROM neighbours JOIN signatures a ON a.run = earlier JOIN signatures b ON b.run = later AND b.phase = a.phase;
