@@ -124,8 +124,7 @@ static bool fold_piece(alignment *self, piece *cut, size_t first_row, bl_index *
 {
     const uint32_t *symbols = self->sequences->symbols + cut->first;
     size_t size = cut->length * sizeof *symbols;
-    bl_profile_row *earliest = first_row < self->rows.count ? &self->rows.at[first_row] : NULL;
-    if (earliest && join_twin(self, earliest, cut))
+    if (first_row < self->rows.count && join_twin(self, &self->rows.at[first_row], cut))
         return true;
     for (uint64_t key = bl_hash_bytes(symbols, size);; key++) {
         uint32_t number = 0;
@@ -244,8 +243,7 @@ static bool align_segments(alignment *self, const bl_align_options *options, siz
     size_t *widths = BL_NEW(arena, size_t, segments);
     if (!widths)
         return false;
-    int threads = segments > 1 && self->distinct_symbols > 5000 ? options->threads : 1;
-#pragma omp parallel num_threads(threads) reduction(+ : failures)
+#pragma omp parallel if (segments > 1 && self->distinct_symbols > 5000) num_threads(options->threads) reduction(+ : failures)
     {
         bl_chain_space space = {0};
 #pragma omp for schedule(dynamic)

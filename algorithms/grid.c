@@ -66,6 +66,7 @@ static bool assign_cells(cell_table *table, const bl_points *points, uint32_t *c
             return false;
         int64_t *key = table->keys.at + table->count * dimensions; /* kept if the cell is new */
         for (size_t k = 0; k < dimensions; k++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): grow made room */
             key[k] = cell_coordinate(points->coordinates[i * dimensions + k], table->scale);
         uint32_t *slot = slot_of(table, key);
         if (!*slot)

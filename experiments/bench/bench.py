@@ -1,7 +1,11 @@
 #!/usr/bin/env python3
-"""Times burstline beside each peer that is installed, and prints the ratios with their targets."""
+"""Times burstline beside each peer that is installed, and prints the ratios with their targets.
+
+BURST_CLUSTERING names ClusteringSuite's program.
+"""
 
 import argparse
+import csv
 import ctypes
 import os
 import shutil
@@ -48,12 +52,18 @@ def measure(*words: object, repeats: int = 3, output: Path = Path(os.devnull)) -
         if status:
             sys.exit(f"failed: {' '.join(map(str, words))}")
         costs.append((usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024))
-    return Cost(*map(min, zip(*costs)))
+    return Cost(*(min(cost[figure] for cost in costs) for figure in range(3)))
+
+
+ROWS: list[list[str]] = []
 
 
 def report(work: str, measured: str, value: float | None = None, most: float = 0) -> None:
-    verdict = "" if value is None else f"{value:.3g} (at most {most:g}: {'met' if value <= most else 'MISSED'})"
-    print(f"{work:<52}{measured:<26}{verdict}", flush=True)
+    row = [work, measured, "", "", ""]
+    if value is not None:
+        row[2:] = [f"{value:.3g}", f"{most:g}", "met" if value <= most else "missed"]
+    ROWS.append(row)
+    print("{:<46}{:<26}{:>9}{:>9}  {}".format(*row), flush=True)
 
 
 class Bench:
@@ -84,7 +94,7 @@ class Bench:
         report("  refinement, over that", f"{refined.cpu:.2f} s", refined.cpu / fixed.cpu, 4)
         peer = os.environ.get("BURST_CLUSTERING")
         if not peer:
-            return report("  over ClusteringSuite", "set BURST_CLUSTERING")
+            return report("  over ClusteringSuite", "skipped: not installed")
         theirs = measure(peer, "-s", "-a", "-d", config, "-i", trace, "-o", self.folder / "peer.prv", repeats=1)
         report("  fixed eps over ClusteringSuite's -a", f"{theirs.cpu:.0f} s", fixed.cpu / theirs.cpu, 1 / 200)
 
@@ -163,11 +173,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=SOURCE / "build")
     parser.add_argument("--only", choices=list(parts), nargs="+", default=list(parts))
+    parser.add_argument("--csv", type=Path, help="also write the rows there")
     arguments = parser.parse_args()
-    print("Processor time unless stated, on one thread. Where there are two figures, ours is first.")
+    print("Processor time unless stated, on one thread. Where there are two times, ours is first.")
+    print(f"{'Figure':>81}{'At most':>9}")
     for name in arguments.only:
         with tempfile.TemporaryDirectory() as folder:
             parts[name](Bench(arguments.build.resolve(), Path(folder)))
+    if arguments.csv:
+        with arguments.csv.open("w", newline="") as file:
+            csv.writer(file).writerows([["work", "measured", "figure", "most", "verdict"], *ROWS])
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@
 #include "analysis/discovery.h"
 #include "analysis/reduce/reduce.h"
 
+#define MUCH_UNEXPLAINED 0.1 /* of the time */
+
 enum {
     STAGES = 4
 };
@@ -85,8 +87,15 @@ static bl_status diagnose(bl_results *results)
                   .min_slowdown = results->options->min_slowdown,
                   .communication_threshold = results->options->communication_threshold};
     BL_TRY(bl_diagnose(&results->facts, &results->arena, &results->diagnosis));
-    return bl_ask_what_if(&results->facts, &results->diagnosis, &results->matching,
-                          &results->scenarios);
+    double unexplained = 0;
+    BL_TRY(bl_ask_what_if(&results->facts, &results->diagnosis, &results->matching,
+                          &results->scenarios, &unexplained));
+    if (unexplained > MUCH_UNEXPLAINED)
+        return bl_run_note(&results->run,
+                           "%.0f%% of the time is in calls whose partners are unknown, "
+                           "so the savings in whatif may be too low",
+                           100 * unexplained);
+    return BL_OK;
 }
 
 static void report(const bl_analysis_options *options, uint64_t done)

@@ -52,7 +52,7 @@ void bl_sort(void *items, size_t count, size_t size, int (*compare)(const void *
     size_t runs = 0;
     for (const char *next = items; next < end && runs < MOST_RUNS; runs++)
         ends[runs] = next = run_end(&order, next, end);
-    if (runs == 1)
+    if (runs < 2)
         return;
     /* Events of a few kinds, each in order of time, only need merging. */
     char *spare = ends[runs - 1] == end && count > 64

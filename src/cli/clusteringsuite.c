@@ -50,7 +50,7 @@ static bl_status take_ladder(request *self, char *text, bl_error *error)
 
 static bl_status take_value(request *self, const char *flag, char *value, bl_error *error)
 {
-    const char *parts[MOST_LISTED];
+    const char *parts[MOST_LISTED] = {0};
     if (strcmp(flag, "-dbscan") == 0) {
         if (split(value, parts) != 2)
             return BL_FAIL(error, BL_BAD_USAGE, "-dbscan takes EPS,MIN_POINTS");

@@ -67,9 +67,10 @@ void bl_write_suite_data(bl_draft *out, const bl_suite *suite)
 {
     const bl_burst_points *bursts = &suite->structure->bursts;
     bl_draft_print(out, "# Instance,TaskId,ThreadId,Begin_Time,End_Time,Duration, Line");
-    for (size_t k = 0; k < 2 * bursts->points.dimensions; k++)
-        print_name(out, ",", k < bursts->points.dimensions ? " d_" : " n_",
-                   bursts->features[k % bursts->points.dimensions].name);
+    for (size_t k = 0; k < bursts->points.dimensions; k++)
+        print_name(out, ",", " d_", bursts->features[k].name);
+    for (size_t k = 0; k < bursts->points.dimensions; k++)
+        print_name(out, ",", " n_", bursts->features[k].name);
     for (size_t k = 0; k < suite->reported_count; k++)
         print_name(out, ",", " x_", suite->reported[k].name);
     bl_draft_line(out, ",ClusterID");

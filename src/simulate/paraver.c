@@ -45,8 +45,7 @@ static void write_border(bl_draft *out, const bl_simulated_rank *rank, cursor at
     bool computes = next && next->kind == BL_DEED_WORK;
     if (next)
         bl_draft_print(out, "1:%d:1:%d:1:%lld:%lld:%d\n", task, task, (long long)at.time,
-                       (long long)(next->end + rank->clock),
-                       computes ? STATE_RUNNING : STATE_GROUP);
+                       (long long)next->end + rank->clock, computes ? STATE_RUNNING : STATE_GROUP);
     if (!last)
         return;
     bl_draft_print(out, "2:%d:1:%d:1:%lld", task, task, (long long)at.time);

@@ -12,7 +12,7 @@ void bl_write_span_table(bl_draft *out, const bl_history *history, int32_t rank)
         bl_ns clock = history->ranks[rank].clock;
         bl_draft_print(out, "%d,node%03d,%d,%d,%lld,%lld,", rank, rank / plan->ranks_per_host,
                        bl_simulated_stage(plan, rank), deed->iteration ? deed->iteration : -1,
-                       (long long)(deed->begin + clock), (long long)(deed->end + clock));
+                       (long long)deed->begin + clock, (long long)deed->end + clock);
         if (deed->kind == BL_DEED_INPUT)
             bl_draft_line(out, "input,get_batch,,,,");
         else if (deed->kind == BL_DEED_WORK)

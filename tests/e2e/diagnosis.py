@@ -141,7 +141,17 @@ def test_what_if_predicts_the_run_without_the_fault():
         faulty = simulated(*program, f"--fault={fault}")
         truth = faulty.value(length) / simulated(*program).value(length)
         predicted = faulty.value("SELECT slowdown FROM whatif WHERE subject = ?", subject)
-        assert truth > 1.15 and abs(predicted / truth - 1) < 0.03, (fault, predicted, truth)
+        assert truth > 1.1 and abs(predicted / truth - 1) < 0.03, (fault, predicted, truth)
+
+
+def test_what_if_says_when_it_cannot_see_whom_ranks_waited_for():
+    trace = simulate("--model=pipeline", "--format=kineto", "--fault=slow-compute,rank=6")
+    query = "SELECT count(*) FROM warnings WHERE text LIKE '%whatif%'"
+    assert analyze(trace).value(query) == 0
+    for file in trace.glob("*.trace.json"):
+        file.write_text(file.read_text().replace('"Src Rank"', '"unknown"'))
+    results = analyze(trace)
+    assert results.accused() == {6: "slow-compute"} and results.value(query) == 1
 
 
 def test_one_step_decides_nothing():

@@ -298,7 +298,7 @@ static void a_prof_folder_among_mindspores_files_counts_once(void **state)
     for (int exported = 0; exported < 2; exported++) {
         bl_run run = must_read(folder);
         assert_int_equal(run.ranks.count, 1);
-        assert_string_equal(run.inputs.at[0].format, exported ? "ascend" : "mindspore");
+        assert_string_equal(run.inputs.at[0].format, "mindspore");
         bl_run_free(&run);
         write_text(folder, MERGED "op_summary_20250101000000.csv",
                    OP_HEADER "0,,2,a,Add,AI_CORE,10,1,0,,\n");

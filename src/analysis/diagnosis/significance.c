@@ -9,6 +9,8 @@
 #define DOUBTFUL_ALARMS 0.1
 #define PRIOR_SPREAD 0.005 /* between healthy ranks; it counts as four observations */
 #define UNSEEN_SPREAD 0.01 /* instead, where the run shows fewer than three itself */
+#define WIDE_SPREAD 0.025  /* instead, on a machine of unequal nodes */
+#define WIDE_ODDS 0.03     /* that the machine is one */
 #define PRIOR_FREEDOM 4
 #define TWO_STEP_SIZE 0.18
 
@@ -66,6 +68,19 @@ static void pool_panel(const trial *self, size_t index, double *squares, double 
     *freedom += (double)count - 1;
 }
 
+/* The chance that a healthy rank lies `size` out, given the squared deviations of the others. The
+ * two priors weigh by how well each explains those, so that a wide spread is believed at once. */
+static double chance_by_spread(double size, double squares, double freedom)
+{
+    double narrow = PRIOR_FREEDOM * pow(freedom < 3 ? UNSEEN_SPREAD : PRIOR_SPREAD, 2);
+    double wide = PRIOR_FREEDOM * pow(WIDE_SPREAD, 2), total = freedom + PRIOR_FREEDOM;
+    double odds = WIDE_ODDS * pow(wide / narrow, PRIOR_FREEDOM / 2.0) *
+                  pow((squares + narrow) / (squares + wide), total / 2);
+    return (gsl_cdf_tdist_Q(size / sqrt((squares + narrow) / total), total) +
+            odds * gsl_cdf_tdist_Q(size / sqrt((squares + wide) / total), total)) /
+           (1 + odds);
+}
+
 /* Tests each suspect against the spread of the unsuspected, and lists those that it covers. */
 static size_t test_spread(const trial *self)
 {
@@ -73,18 +88,16 @@ static size_t test_spread(const trial *self)
     double squares = 0, freedom = 0;
     for (size_t p = 0; p < jury->panel_count; p++)
         pool_panel(self, p, &squares, &freedom);
-    squares += PRIOR_FREEDOM * pow(freedom < 3 ? UNSEEN_SPREAD : PRIOR_SPREAD, 2);
-    freedom += PRIOR_FREEDOM;
     size_t failing = 0;
     for (size_t p = 0; p < jury->panel_count; p++) {
-        double spread = sqrt(squares / freedom * (1 + 1 / self->unsuspected[p]));
+        double widening = sqrt(1 + 1 / self->unsuspected[p]);
         for (size_t m = 0; m < jury->panels[p].count; m++) {
             bl_effect *effect = &self->effects[jury->panels[p].ranks[m]];
             if (!effect->suspect)
                 continue;
             if (effect->pattern == BL_PERSISTENT && self->unsuspected[p] > 0)
                 effect->size = effect->level - self->centres[p];
-            double chance = gsl_cdf_tdist_Q(effect->size / spread, freedom);
+            double chance = chance_by_spread(effect->size / widening, squares, freedom);
             effect->certainty = certainty_of(jury, chance);
             if (effect->certainty != BL_CLEAR)
                 self->failing[failing++] = (outlier){effect, chance};

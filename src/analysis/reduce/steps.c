@@ -51,6 +51,7 @@ int32_t bl_find_step(const bl_step_finder *finder, int32_t iteration, int32_t mo
         uint32_t number = bl_index_find(&finder->keys, key_of(model, iteration));
         if (number == BL_ABSENT)
             number = bl_index_find(&finder->keys, key_of(BL_NONE, iteration));
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each key has a step */
         return number == BL_ABSENT ? BL_NONE : finder->steps.at[number];
     }
     size_t first = finder->first_timed, end = finder->rank->steps.count;

@@ -18,7 +18,7 @@ bl_status bl_choose_ladder(bl_structure *structure, int threads, bl_arena *arena
     BL_NEED(bl_k_distance_curve(points, k, limit, threads, arena, curve));
     double *ladder = BL_NEW(arena, double, MOST_LEVELS);
     BL_NEED(structure->ladder = ladder);
-    double bounds[2 * BL_MAX_DIMENSIONS], extent = 1;
+    double bounds[2 * BL_MAX_DIMENSIONS] = {0}, extent = 1;
     bl_bounds_clear(bounds, points->dimensions);
     for (size_t p = 0; p < points->count && !structure->bursts.default_features; p++) {
         const double *point = points->coordinates + p * points->dimensions;

@@ -53,8 +53,9 @@ static void judge_proposals(const climb *self, size_t pooled, proposal *proposal
         if (old != 0 && !seen[old]) {
             seen[old] = true;
             next->phases += is_established(self, old);
-            next->loosest_part =
-                BL_MAX(next->loosest_part, bl_work_deviation(self->census.clusters[old].sums));
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each label is in the census */
+            double deviation = bl_work_deviation(self->census.clusters[old].sums);
+            next->loosest_part = BL_MAX(next->loosest_part, deviation);
         }
     }
     for (size_t label = 1; label <= count; label++) {

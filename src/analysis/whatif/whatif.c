@@ -235,6 +235,22 @@ static double measured_time(const bl_case *facts)
     return sum / ranks;
 }
 
+/* Of the mean rank. Sends are left out, since they seldom wait. */
+static double time_without_partner(const bl_replay *replay)
+{
+    double sum = 0;
+    for (size_t r = 0; r < replay->run->ranks.count; r++) {
+        const bl_rank *rank = replay->run->ranks.at[r];
+        for (size_t i = 0; i < rank->calls.count; i++) {
+            const bl_call *call = &rank->calls.at[i];
+            if (call->kind != BL_CALL_SEND && call->step != BL_NONE &&
+                isnan(replay->transfers[bl_call_task(replay, r, i)]))
+                sum += (double)(call->end - call->begin);
+        }
+    }
+    return sum / (double)replay->run->ranks.count;
+}
+
 static bl_status add_scenario(const inquiry *self, bl_name subject, bl_scenarios *scenarios)
 {
     double saving = bl_run_replay(&self->replay) - self->unchanged_saving,
@@ -285,8 +301,9 @@ static bl_status ask(inquiry *self, const bl_matching *matching, bl_scenarios *s
 }
 
 bl_status bl_ask_what_if(const bl_case *facts, const bl_diagnosis *diagnosis,
-                         const bl_matching *matching, bl_scenarios *scenarios)
+                         const bl_matching *matching, bl_scenarios *scenarios, double *unexplained)
 {
+    *unexplained = 0;
     size_t cells = 0, ties = matching->count;
     for (size_t g = 0; g < diagnosis->jury.panel_count; g++)
         cells += diagnosis->jury.panels[g].cells.count;
@@ -296,6 +313,8 @@ bl_status bl_ask_what_if(const bl_case *facts, const bl_diagnosis *diagnosis,
         return BL_OK;
     inquiry self = {.facts = facts, .diagnosis = diagnosis};
     bl_status status = ask(&self, matching, scenarios);
+    if (status == BL_OK)
+        *unexplained = time_without_partner(&self.replay) / measured_time(facts);
     free(self.replay.causes.at);
     free(self.work.at);
     bl_arena_free(&self.arena);

@@ -225,9 +225,14 @@ static bl_status take_members(bl_capture *self, const bl_json_event *event, bl_d
     if (!has_peer && knows_group(self, details->group))
         return BL_OK;
     BL_TRY(parse_ranks(bl_json_arg(event, "Process Group Ranks"), ranks));
-    if (ranks->count == 0)
-        return BL_OK;
     int64_t place = count_in(bl_json_arg(event, kind == BL_CALL_SEND ? "Dst Rank" : "Src Rank"));
+    if (ranks->count == 0) {
+        /* The default group holds all ranks in order, and its list is left out or shortened. */
+        if (has_peer && place != BL_UNKNOWN && place < BL_RANK_LIMIT &&
+            strcmp(details->group, "0") == 0)
+            details->peer = (int32_t)place;
+        return BL_OK;
+    }
     if (has_peer && place != BL_UNKNOWN && (size_t)place < ranks->count)
         details->peer = ranks->at[place];
     return add_group(self, details->group,
