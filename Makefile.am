@@ -10,9 +10,6 @@ noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
 libcore_la_LIBADD = $(DEPS_LIBS) $(OTF2_LIBS) -lm
 
-bin_PROGRAMS = burstline
-burstline_LDADD = libcore.la
-
 noinst_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =

@@ -30,6 +30,16 @@ AS_IF([test "x$with_otf2" != xno],
 AS_IF([test "x$have_otf2" = xyes], [AC_DEFINE([HAVE_OTF2], [1], [OTF2 archives can be read.])])
 AM_CONDITIONAL([HAVE_OTF2], [test "x$have_otf2" = xyes])
 
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--with-mpi], [build burstline-mpi (default: if found)])],
+            [], [with_mpi=check])
+have_mpi=no
+AS_IF([test "x$with_mpi" != xno],
+      [PKG_CHECK_MODULES([MPI], [ompi-c], [have_mpi=yes],
+          [PKG_CHECK_MODULES([MPI], [mpich], [have_mpi=yes],
+              [AS_IF([test "x$with_mpi" = xyes],
+                     [AC_MSG_ERROR([MPI is missing; install libopenmpi-dev, or set MPI_CFLAGS and MPI_LIBS])])])])])
+AM_CONDITIONAL([HAVE_MPI], [test "x$have_mpi" = xyes])
+
 AC_ARG_VAR([CHARTJS], [chart.min.js of Chart.js 3 or later, which goes into each report])
 for candidate in "$srcdir/third-party/chart.min.js" /usr/share/javascript/chart.js/chart.min.js; do
     AS_IF([test -z "$CHARTJS" && test -f "$candidate"], [CHARTJS=$candidate])

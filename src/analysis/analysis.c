@@ -12,13 +12,17 @@ enum {
 };
 
 /* A rank that marks its steps lets go of its spans while the others are still being read. */
-static bl_status reduce_on_delivery(void *context, bl_reading *reading, bl_rank *rank)
+static bl_status reduce_on_delivery(const bl_reading *reading, bl_rank *rank)
 {
-    const bl_results *results = context;
     BL_TRY(bl_reduce_rank(rank, reading->names));
     if (rank->steps.count == 0)
         return BL_OK;
-    return bl_measure_rank(rank, results->options->timeline_spans / reading->source_count);
+    return bl_measure_rank(rank, reading->options->timeline_spans / reading->source_count);
+}
+
+void bl_reducing_errand(bl_parcel *order, bl_parcel *reply)
+{
+    bl_read_on_order(order, reply, reduce_on_delivery);
 }
 
 static bl_status read_run(bl_results *results, bl_error *error)
@@ -29,7 +33,7 @@ static bl_status read_run(bl_results *results, bl_error *error)
     BL_NEED(wanted);
     bl_read_request request = results->options->input;
     request.on_rank = reduce_on_delivery;
-    request.rank_context = results;
+    request.errand = bl_reducing_errand;
     request.options.wanted_events = wanted;
     size_t count = 0;
     const bl_features *lists[] = {&settings->features, &settings->reported};
@@ -55,8 +59,8 @@ static bl_status find_iterations(bl_results *results)
     bool fits = true;
 #pragma omp parallel for schedule(dynamic) reduction(&& : fits) num_threads(results->options->input.options.threads)
     for (size_t r = 0; r < run->ranks.count; r++)
-        fits = bl_measure_rank(run->ranks.at[r],
-                               results->options->timeline_spans / run->ranks.count) == BL_OK &&
+        fits = bl_measure_rank(run->ranks.at[r], results->options->input.options.timeline_spans /
+                                                     run->ranks.count) == BL_OK &&
                fits;
     return fits ? BL_OK : BL_NO_MEMORY;
 }

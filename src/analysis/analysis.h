@@ -8,10 +8,9 @@
 
 /* Start from bl_analysis_defaults. */
 typedef struct {
-    bl_read_request input; /* its rank hook is the analysis's own */
+    bl_read_request input; /* its rank hook and errand are the analysis's own */
     bl_cluster_settings clustering;
     double min_slowdown, communication_threshold; /* fractions */
-    size_t timeline_spans;                        /* kept for the timeline, over all ranks */
     const double *ladder;                         /* see bl_structure_options */
     size_t ladder_steps;
     bool original_ladder;
@@ -51,5 +50,8 @@ typedef struct {
 BL_MUST_CHECK bl_status bl_analyse(const bl_analysis_options *options, bl_results *results,
                                    bl_error *error);
 void bl_results_free(bl_results *results);
+
+/* For a crew: reads a source and reduces its ranks. */
+bl_errand bl_reducing_errand;
 
 #endif

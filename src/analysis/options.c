@@ -33,11 +33,11 @@ const char *const bl_analysis_settings[] = {"config",
 
 bl_analysis_options bl_analysis_defaults(void)
 {
-    return (bl_analysis_options){.input.options.threads = omp_get_max_threads(),
-                                 .clustering = bl_cluster_settings_default(),
-                                 .min_slowdown = 0.03,
-                                 .communication_threshold = 0.1,
-                                 .timeline_spans = 2000000};
+    return (bl_analysis_options){
+        .input.options = {.threads = omp_get_max_threads(), .timeline_spans = 2000000},
+        .clustering = bl_cluster_settings_default(),
+        .min_slowdown = 0.03,
+        .communication_threshold = 0.1};
 }
 
 void bl_analysis_options_free(bl_analysis_options *options)
@@ -85,7 +85,7 @@ bl_status bl_analysis_set(bl_analysis_options *options, const char *name, const 
         options->input.options.iteration_marker = options->marker = strdup(value);
         return options->marker ? BL_OK : BL_NO_MEMORY;
     case TIMELINE_SPANS:
-        return bl_value_size(name, value, 0, &options->timeline_spans, error);
+        return bl_value_size(name, value, 0, &options->input.options.timeline_spans, error);
     case THREADS:
         return bl_value_threads(name, value, &options->input.options.threads, error);
     default:

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/draft.h"
+#include "base/vector.h"
 
 bl_status bl_make_folder(const char *path, bl_error *error)
 {
@@ -70,15 +72,17 @@ bool bl_file_begins_with(const char *path, const char *start)
     return length > 0 && bl_starts_with(head, start);
 }
 
-bl_status bl_checksum(const char *path, uint32_t *sum, bl_error *error)
+bl_status bl_checksum(const char *path, int64_t begin, int64_t end, uint32_t *sum, bl_error *error)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
         return BL_FAIL(error, BL_BAD_INPUT, "%s: %s", path, strerror(errno));
     unsigned char bytes[1 << 16];
-    for (size_t got = 0; (got = fread(bytes, 1, sizeof bytes, file)) > 0;)
-        *sum = (uint32_t)crc32(*sum, bytes, (uInt)got);
-    bool failed = ferror(file);
-    fclose(file);
-    return failed ? BL_FAIL(error, BL_BAD_INPUT, "%s: cannot be read", path) : BL_OK;
+    ssize_t got = 1;
+    for (*sum = 0; begin < end && got > 0; begin += got) {
+        got = pread(file, bytes, (size_t)BL_MIN(end - begin, (int64_t)sizeof bytes), begin);
+        *sum = (uint32_t)crc32(*sum, bytes, (uInt)BL_MAX(got, 0));
+    }
+    close(file);
+    return got < 0 ? BL_FAIL(error, BL_BAD_INPUT, "%s: cannot be read", path) : BL_OK;
 }

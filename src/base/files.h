@@ -9,8 +9,9 @@
 /* Makes a folder and those above it. BL_FAILED unless it can then be written to. */
 BL_MUST_CHECK bl_status bl_make_folder(const char *path, bl_error *error);
 
-/* Adds the file as stored to a CRC-32, which starts at 0. */
-BL_MUST_CHECK bl_status bl_checksum(const char *path, uint32_t *sum, bl_error *error);
+/* The CRC-32 of the file's bytes as stored, from `begin` up to `end`. */
+BL_MUST_CHECK bl_status bl_checksum(const char *path, int64_t begin, int64_t end, uint32_t *sum,
+                                    bl_error *error);
 
 /* False where either does not exist. */
 bool bl_is_same_file(const char *a, const char *b);

@@ -117,3 +117,24 @@ bl_status bl_stream_line(bl_stream *stream, bl_line *line)
     line->text[line->length] = '\0';
     return BL_OK;
 }
+
+bool bl_stream_is_plain(const bl_stream *stream)
+{
+    return gzdirect(stream->file);
+}
+
+int64_t bl_stream_place(const bl_stream *stream)
+{
+    return (int64_t)(stream->total - (stream->buffer.count - stream->taken));
+}
+
+bl_status bl_stream_seek(bl_stream *stream, int64_t place, uint64_t lines)
+{
+    if (gzseek(stream->file, place, SEEK_SET) != place)
+        return BL_FAIL(stream->error, BL_BAD_INPUT, "%s: %s", stream->path, strerror(errno));
+    stream->buffer.count = stream->taken = 0;
+    stream->total = (uint64_t)place;
+    stream->lines = lines;
+    stream->ended = false;
+    return BL_OK;
+}

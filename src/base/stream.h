@@ -32,4 +32,13 @@ typedef struct {
 /* The next line. BL_BAD_INPUT past BL_LINE_LIMIT. */
 BL_MUST_CHECK bl_status bl_stream_line(bl_stream *stream, bl_line *line);
 
+/* Whether the file is not compressed, so that the next two calls work. */
+bool bl_stream_is_plain(const bl_stream *stream);
+
+/* The place in the file of the next byte. */
+int64_t bl_stream_place(const bl_stream *stream);
+
+/* Goes on at `place`, as if `lines` lines had been read. */
+BL_MUST_CHECK bl_status bl_stream_seek(bl_stream *stream, int64_t place, uint64_t lines);
+
 #endif

@@ -11,7 +11,8 @@
 
 typedef struct {
     int count;
-    char **words; /* words[0] is the command's name */
+    char **words;        /* words[0] is the command's name */
+    const bl_crew *crew; /* other processes that help, or NULL */
     bl_error error;
     int exit_status; /* when the command returns BL_OK */
 } invocation;
@@ -26,6 +27,12 @@ typedef struct {
 extern const command analyze_command, show_command, plot_command, report_command, export_command,
     compare_command, experiment_command, simulate_command, collection_command, cluster_command,
     align_command, clusteringsuite_command;
+
+/* An interrupt then removes unfinished files. */
+void handle_signals(void);
+
+/* Takes the arguments of main, and returns the exit status. */
+int run_program(int count, char **words, const bl_crew *crew);
 
 /* Takes one option: its `val` and its argument, which is NULL for a flag. */
 typedef bl_status option_handler(void *context, int option, const char *value, bl_error *error);

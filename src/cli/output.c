@@ -16,7 +16,7 @@ static bool bar_is_shown;
 static void write_output(void *context, const char *bytes, size_t length)
 {
     (void)context;
-    fwrite(bytes, 1, length, stdout); /* main checks the stream */
+    fwrite(bytes, 1, length, stdout); /* run_program checks the stream */
 }
 
 const bl_sink standard_output = {write_output, NULL};

@@ -10,6 +10,7 @@ typedef struct {
     const char *folder;
     int threads;
     bl_progress *on_progress; /* may be NULL */
+    const bl_crew *crew;      /* may be NULL */
 } bl_experiment;
 
 /* Analyses the runs side by side, and writes FOLDER/results.db unless it is up to date. A run that
@@ -21,7 +22,22 @@ BL_MUST_CHECK bl_status bl_run_experiment(const bl_experiment *experiment, bl_er
 BL_MUST_CHECK bl_status bl_write_wanted(const bl_experiment *experiment, bool *lacks_gnuplot,
                                         bl_error *error);
 
+/* For a crew: takes one step of one run. */
+bl_errand bl_run_errand;
+
 /* Parts of bl_run_experiment: */
+
+typedef enum {
+    BL_FINGERPRINT_RUNS,
+    BL_MAKE_RUNS
+} bl_run_step;
+
+/* Takes the step for the `chosen` runs of the plan, or with NULL for the first `count`. */
+BL_MUST_CHECK bl_status bl_advance_runs(const bl_experiment *experiment, bl_run_step step,
+                                        const size_t *chosen, size_t count);
+
+/* Whether the folder has results that can be read; with `plan`, those of that plan. */
+bool bl_has_results(const char *folder, const bl_plan *plan);
 
 /* The caller frees it. NULL: no memory. */
 char *bl_run_folder(const bl_experiment *experiment, const bl_planned_run *run);

@@ -13,15 +13,16 @@ static uint64_t add_text(uint64_t hash, const char *text)
     return bl_hash_add(hash, text ? bl_hash_bytes(text, strlen(text)) : 0);
 }
 
-static bl_status add_files(uint64_t *hash, const char *path, bl_error *error)
+static bl_status add_files(bl_planned_run *run, const char *path, bl_error *error)
 {
     bl_files files = {0};
     bl_status status = bl_discover(&path, 1, &files, error);
     for (size_t i = 0; i < files.count && status == BL_OK; i++) {
         uint32_t sum = 0;
-        status = bl_checksum(files.at[i].path, &sum, error);
-        *hash = bl_hash_add(bl_hash_add(add_text(*hash, files.at[i].path + strlen(path)), sum),
-                            (uint64_t)files.at[i].bytes);
+        status = bl_checksum(files.at[i].path, 0, files.at[i].bytes, &sum, error);
+        uint64_t hash = add_text(run->fingerprint, files.at[i].path + strlen(path));
+        run->fingerprint = bl_hash_add(bl_hash_add(hash, sum), (uint64_t)files.at[i].bytes);
+        run->bytes += files.at[i].bytes;
     }
     bl_files_free(&files);
     return status;
@@ -29,8 +30,9 @@ static bl_status add_files(uint64_t *hash, const char *path, bl_error *error)
 
 /* A reader also opens what lies beside a trace under its stem: a .pcf, or OTF2's folder of events.
  */
-static bl_status add_companions(uint64_t *hash, const char *path, bl_error *error)
+static bl_status add_companions(bl_planned_run *run, bl_error *error)
 {
+    const char *path = run->path;
     static const char *const traces[] = {".prv", ".prv.gz", ".otf2"};
     static const char *const companions[] = {".pcf",    ".pcf.gz", ".PCF", ".row",
                                              ".row.gz", ".ROW",    ".def", "/"};
@@ -39,7 +41,7 @@ static bl_status add_companions(uint64_t *hash, const char *path, bl_error *erro
             char *beside =
                 bl_format("%.*s%s", (int)(strlen(path) - strlen(traces[t])), path, companions[c]);
             BL_NEED(beside);
-            bl_status status = access(beside, F_OK) == 0 ? add_files(hash, beside, error) : BL_OK;
+            bl_status status = access(beside, F_OK) == 0 ? add_files(run, beside, error) : BL_OK;
             free(beside);
             BL_TRY(status);
         }
@@ -49,21 +51,19 @@ static bl_status add_companions(uint64_t *hash, const char *path, bl_error *erro
 
 bl_status bl_fingerprint(bl_planned_run *run, bl_error *error)
 {
-    uint64_t hash = add_text(0, PACKAGE_VERSION);
+    run->fingerprint = add_text(0, PACKAGE_VERSION);
     BL_EACH(const bl_fact, setting, run->settings) {
-        hash = add_text(hash, setting->key);
+        run->fingerprint = add_text(run->fingerprint, setting->key);
         if (bl_same_label(setting->key, "config"))
-            BL_TRY(add_files(&hash, setting->value, error));
+            BL_TRY(add_files(run, setting->value, error));
         else
-            hash = add_text(hash, setting->value);
+            run->fingerprint = add_text(run->fingerprint, setting->value);
     }
-    if (run->path) {
-        hash = add_text(hash, bl_base_name(run->path));
-        BL_TRY(add_files(&hash, run->path, error));
-        BL_TRY(add_companions(&hash, run->path, error));
-    }
-    run->fingerprint = hash;
-    return BL_OK;
+    if (!run->path)
+        return BL_OK;
+    run->fingerprint = add_text(run->fingerprint, bl_base_name(run->path));
+    BL_TRY(add_files(run, run->path, error));
+    return add_companions(run, error);
 }
 
 uint64_t bl_plan_fingerprint(const bl_plan *plan)

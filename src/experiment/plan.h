@@ -20,6 +20,7 @@ typedef struct {
     bl_pairs labels;
     /* Set as the experiment goes: */
     uint64_t fingerprint; /* of the version, settings and inputs */
+    int64_t bytes;        /* of the inputs */
     bl_name failure;      /* or NULL */
     bool reused;
 } bl_planned_run;

@@ -2,14 +2,6 @@
 
 #include <string.h>
 
-/* The vectors that a later capture window simply extends. */
-#define EVENT_VECTORS(apply)                                                                       \
-    apply(spans) apply(bursts) apply(steps) apply(ranges) apply(calls) apply(messages)             \
-        apply(reported_times) apply(operator_times) apply(reduce_marks) apply(links)               \
-            apply(samples) apply(core_samples) apply(batches) apply(queue_reads)                   \
-                apply(measures.steps) apply(measures.workload) apply(measures.timeline_names)      \
-                    apply(measures.timeline)
-
 bl_rank *bl_rank_new(void)
 {
     bl_rank *rank = calloc(1, sizeof *rank);
@@ -27,7 +19,7 @@ void bl_rank_free(bl_rank *rank)
     BL_EACH(bl_timeline_block, block, rank->measures.timeline)
         free(block->bytes);
 #define RELEASE(vector) free(rank->vector.at);
-    EVENT_VECTORS(RELEASE)
+    BL_EVENT_VECTORS(RELEASE)
 #undef RELEASE
     free(rank->groups.at);
     free(rank->platform.at);
@@ -89,7 +81,7 @@ bool bl_rank_append(bl_rank *rank, bl_rank *later)
         return false;                                                                              \
     move_items(rank->vector.at, &rank->vector.count, later->vector.at, &later->vector.count,       \
                sizeof *rank->vector.at);
-    EVENT_VECTORS(MOVE)
+    BL_EVENT_VECTORS(MOVE)
 #undef MOVE
     bl_times *sum = &rank->measures.totals;
     const bl_times *more = &later->measures.totals;

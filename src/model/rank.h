@@ -63,6 +63,14 @@ typedef struct {
     int32_t device; /* its accelerator's number on its host, or BL_NONE; stands in for `id` */
 } bl_rank;
 
+/* The vectors that a later capture window simply extends. */
+#define BL_EVENT_VECTORS(apply)                                                                    \
+    apply(spans) apply(bursts) apply(steps) apply(ranges) apply(calls) apply(messages)             \
+        apply(reported_times) apply(operator_times) apply(reduce_marks) apply(links)               \
+            apply(samples) apply(core_samples) apply(batches) apply(queue_reads)                   \
+                apply(measures.steps) apply(measures.workload) apply(measures.timeline_names)      \
+                    apply(measures.timeline)
+
 /* An empty rank of unknown identity, or NULL. */
 bl_rank *bl_rank_new(void);
 void bl_rank_free(bl_rank *rank);

@@ -3,15 +3,10 @@
 #include <string.h>
 
 #include "base/arena.h"
-#include "base/files.h"
+#include "base/text.h"
 #include "read/discover.h"
 #include "read/gather.h"
-
-typedef struct {
-    bl_reading reading;
-    bl_status status;
-    bl_error error;
-} outcome;
+#include "read/sources.h"
 
 typedef struct {
     const bl_read_request *request;
@@ -19,8 +14,7 @@ typedef struct {
     bl_error *error;
     bl_files files;
     bl_sources sources;
-    outcome *outcomes;     /* by source */
-    uint32_t *checksums;   /* by file */
+    bl_outcome *outcomes;  /* by source */
     bl_name first_refusal; /* why the first file that gave nothing did so */
 } job;
 
@@ -41,44 +35,6 @@ static bl_status claim_files(job *self)
     return BL_OK;
 }
 
-static bl_status read_source(job *self, size_t index)
-{
-    outcome *result = &self->outcomes[index];
-    const bl_source *source = &self->sources.at[index];
-    result->reading = (bl_reading){.source = source,
-                                   .options = &self->request->options,
-                                   .names = self->run->names,
-                                   .error = &result->error,
-                                   .source_count = self->sources.count,
-                                   .hook = self->request->on_rank,
-                                   .hook_context = self->request->rank_context};
-    BL_TRY(source->format->read(&result->reading));
-    for (size_t i = 0; i < source->files.count; i++) {
-        const bl_file *file = source->files.at[i];
-        BL_TRY(bl_checksum(file->path, &self->checksums[file - self->files.at], &result->error));
-    }
-    return BL_OK;
-}
-
-static void read_sources(job *self)
-{
-    const bl_read_request *request = self->request;
-    size_t count = self->sources.count, done = 0;
-    if (request->on_progress)
-        request->on_progress(request->progress_context, "reading", 0, count);
-    if (count == 1) { /* outside a parallel region, so that the reader can start its own */
-        self->outcomes[0].status = read_source(self, 0);
-        return;
-    }
-#pragma omp parallel for schedule(dynamic) num_threads(request->options.threads)
-    for (size_t i = 0; i < count; i++) {
-        self->outcomes[i].status = read_source(self, i);
-#pragma omp critical(bl_read_progress)
-        if (request->on_progress)
-            request->on_progress(request->progress_context, "reading", ++done, count);
-    }
-}
-
 static bl_status pass_over(job *self, const char *reason, bool is_damage)
 {
     if (is_damage && self->request->options.strict)
@@ -90,20 +46,20 @@ static bl_status pass_over(job *self, const char *reason, bool is_damage)
     return BL_OK;
 }
 
-static bl_status record_inputs(job *self, const bl_source *source)
+static bl_status record_inputs(bl_run *run, const bl_outcome *outcome)
 {
-    bl_run *run = self->run;
+    const bl_source *source = outcome->reading.source;
     for (size_t i = 0; i < source->files.count; i++) {
         const bl_file *file = source->files.at[i];
         bl_input input = {bl_intern_text(run->names, file->path),
                           bl_intern_text(run->names, source->format->name), file->bytes,
-                          self->checksums[file - self->files.at]};
+                          outcome->checksums.at[i]};
         BL_NEED(input.path && input.format && BL_PUSH(run->inputs, input));
     }
     return BL_OK;
 }
 
-static bl_status take_outcome(job *self, outcome *result)
+static bl_status take_outcome(job *self, bl_outcome *result)
 {
     bl_run *run = self->run;
     bl_reading *reading = &result->reading;
@@ -127,7 +83,7 @@ static bl_status take_outcome(job *self, outcome *result)
     for (size_t i = 0; i < reading->ranks.count; i++)
         run->ranks.at[run->ranks.count++] = reading->ranks.at[i];
     reading->ranks.count = 0;
-    return record_inputs(self, source);
+    return record_inputs(run, result);
 }
 
 static bl_status pass_over_unclaimed(job *self)
@@ -169,10 +125,8 @@ static bl_status read_all(job *self, bl_arena *arena)
     BL_NEED(self->run->names = bl_names_new());
     BL_TRY(bl_discover(self->request->paths, self->request->path_count, &self->files, self->error));
     BL_TRY(claim_files(self));
-    self->checksums = BL_NEW(arena, uint32_t, self->files.count);
-    self->outcomes = BL_NEW(arena, outcome, self->sources.count);
-    BL_NEED(self->checksums && self->outcomes);
-    read_sources(self);
+    BL_NEED(self->outcomes = BL_NEW(arena, bl_outcome, self->sources.count));
+    BL_TRY(bl_read_sources(self->request, &self->sources, self->run->names, self->outcomes));
     for (size_t i = 0; i < self->sources.count; i++)
         BL_TRY(take_outcome(self, &self->outcomes[i]));
     BL_TRY(pass_over_unclaimed(self));
@@ -187,10 +141,8 @@ bl_status bl_read_run(const bl_read_request *request, bl_run *run, bl_error *err
     bl_arena arena = {0};
     bl_status status = read_all(&self, &arena);
     for (size_t i = 0; i < self.sources.count; i++) {
-        if (self.outcomes) {
-            bl_ranks_free(&self.outcomes[i].reading.ranks);
-            free(self.outcomes[i].reading.notices.at);
-        }
+        if (self.outcomes)
+            bl_outcome_free(&self.outcomes[i]);
         free(self.sources.at[i].files.at);
     }
     free(self.sources.at);

@@ -4,15 +4,12 @@
 
 #include "read/reader.h"
 
-/* Reports that `done` of `total` parts of a stage are finished. One thread calls at a time. */
-typedef void bl_progress(void *context, const char *stage, uint64_t done, uint64_t total);
-
 typedef struct {
     const char *const *paths;
     size_t path_count;
     bl_read_options options;
-    bl_rank_hook *on_rank; /* may be NULL */
-    void *rank_context;
+    bl_rank_hook *on_rank;    /* may be NULL */
+    bl_errand *errand;        /* with a crew: calls bl_read_on_order with that hook */
     bl_progress *on_progress; /* may be NULL */
     void *progress_context;
 } bl_read_request;
@@ -20,5 +17,8 @@ typedef struct {
 /* Reads the sources side by side into a zeroed `run`, which then has at least one rank.
  * Free the run after a failure too. */
 BL_MUST_CHECK bl_status bl_read_run(const bl_read_request *request, bl_run *run, bl_error *error);
+
+/* A helper's part of it: reads one source. */
+void bl_read_on_order(bl_parcel *order, bl_parcel *reply, bl_rank_hook *on_rank);
 
 #endif

@@ -27,7 +27,7 @@ bl_file *bl_files_find(bl_files *files, const char *path)
     return bsearch(path, files->at, files->count, sizeof *files->at, path_against_file);
 }
 
-bl_status bl_deliver(bl_reading *reading, bl_rank *rank)
+static bl_status take_over(bl_reading *reading, bl_rank *rank)
 {
     if (!BL_PUSH(reading->ranks, rank)) {
         bl_rank_free(rank);
@@ -38,7 +38,44 @@ bl_status bl_deliver(bl_reading *reading, bl_rank *rank)
     if (rank->id < BL_NONE || rank->id >= BL_RANK_LIMIT)
         return BL_FAIL(reading->error, BL_BAD_INPUT, "%s: rank %d is outside 0 to %d", rank->origin,
                        rank->id, BL_RANK_LIMIT - 1);
-    return reading->hook ? reading->hook(reading->hook_context, reading, rank) : BL_OK;
+    return BL_OK;
+}
+
+bl_status bl_deliver(bl_reading *reading, bl_rank *rank)
+{
+    return bl_deliver_all(reading, &rank, 1);
+}
+
+bl_status bl_deliver_all(bl_reading *reading, bl_rank **ranks, size_t count)
+{
+    size_t first = reading->ranks.count;
+    bl_status status = BL_OK;
+    for (size_t i = 0; i < count; ranks[i++] = NULL) {
+        if (ranks[i] && status == BL_OK)
+            status = take_over(reading, ranks[i]);
+        else
+            bl_rank_free(ranks[i]);
+    }
+    if (status != BL_OK || !reading->hook)
+        return status;
+    bool fits = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : fits) num_threads(reading->options->threads) if (count > 1)
+    for (size_t i = first; i < reading->ranks.count; i++)
+        fits = reading->hook(reading, reading->ranks.at[i]) == BL_OK && fits;
+    return fits ? BL_OK : BL_NO_MEMORY;
+}
+
+void bl_carry_read_options(bl_parcel *parcel, bl_read_options *options)
+{
+    BL_CARRY(parcel, options->strict);
+    BL_CARRY(parcel, options->threads);
+    BL_CARRY(parcel, options->timeline_spans);
+    bl_carry_text(parcel, &options->iteration_marker);
+    const char **wanted = bl_carry_items(parcel, (void *)options->wanted_events,
+                                         &options->wanted_event_count, sizeof *wanted);
+    for (size_t i = 0; i < options->wanted_event_count; i++)
+        bl_carry_text(parcel, &wanted[i]);
+    options->wanted_events = wanted;
 }
 
 static bl_status add_notice(bl_reading *reading, bool is_warning, const char *format,

@@ -2,6 +2,7 @@
 #ifndef BL_READ_READER_H
 #define BL_READ_READER_H
 
+#include "base/crew.h"
 #include "model/run.h"
 
 #define BL_HEAD_SIZE 1024
@@ -29,8 +30,11 @@ typedef struct {
 typedef BL_VECTOR(bl_source) bl_sources;
 
 typedef struct {
-    bool strict; /* damage is an error */
-    int threads; /* 1 or more */
+    bool strict;         /* damage is an error */
+    int threads;         /* 1 or more */
+    const bl_crew *crew; /* other processes that help; may be NULL */
+    int64_t least_part;  /* bytes of a file that are worth reading apart; 0: the reader's choice */
+    size_t timeline_spans; /* kept for the timeline, over all ranks */
     /* Event types, by number or label, that bursts must carry beside the hardware counters. */
     const char *const *wanted_events;
     size_t wanted_event_count;
@@ -46,8 +50,9 @@ typedef struct {
 
 typedef struct bl_reading bl_reading;
 
-/* Called on each rank as it is delivered, from the thread that read it. */
-typedef bl_status bl_rank_hook(void *context, bl_reading *reading, bl_rank *rank);
+/* Called on each rank as it is delivered, in the process that read it and on any thread. It can
+ * fail only for want of memory. */
+typedef bl_status bl_rank_hook(const bl_reading *reading, bl_rank *rank);
 
 /* The reading of one source. */
 struct bl_reading {
@@ -55,10 +60,12 @@ struct bl_reading {
     const bl_read_options *options;
     bl_names *names;
     bl_error *error;
-    size_t source_count; /* in the whole run; with 1, the reader may use options->threads itself */
+    /* In the whole run. With 1, the reader may use the options' threads and crew itself. */
+    size_t source_count;
+    bool has_checksum; /* a reader may find that of its first file on the way */
+    uint32_t checksum;
     /* For the functions below only: */
     bl_rank_hook *hook;
-    void *hook_context;
     bl_ranks ranks;
     bl_notices notices;
 };
@@ -87,6 +94,14 @@ bl_file *bl_files_find(bl_files *files, const char *path);
 
 /* Hands over a finished rank. The reading owns it from here on, also when this fails. */
 BL_MUST_CHECK bl_status bl_deliver(bl_reading *reading, bl_rank *rank);
+
+/* The same for the ranks of a source that has many, which leaves NULLs in their place. Some may be
+ * NULL already. */
+BL_MUST_CHECK bl_status bl_deliver_all(bl_reading *reading, bl_rank **ranks, size_t count);
+
+/* Unpacking makes `wanted_events` an array that the caller frees. Crew and delimiters are
+ * left behind. */
+void bl_carry_read_options(bl_parcel *parcel, bl_read_options *options);
 
 /* Records that something is damaged or lost; under `strict` that fails with BL_BAD_INPUT.
  * The text names the file and place. Report a fault that repeats once, with a count. */

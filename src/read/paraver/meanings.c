@@ -156,13 +156,24 @@ static bl_status rename_known(const known_counter *known, bl_names *names, bl_co
     size_t least = SIZE_MAX;
     BL_EACH(bl_column, column, *columns) {
         size_t distance = distance_to(known, column);
-        if (distance < least) {
+        if (distance < least || (best && distance == least && column->code < best->code)) {
             least = distance;
             best = column;
         }
     }
     if (best && !bl_columns_find(columns, known->name))
         BL_NEED(best->name = bl_intern_text(names, known->name));
+    return BL_OK;
+}
+
+/* Of two counters with one name the lower type keeps it, whichever came first. */
+static bl_status settle_name(bl_columns *columns, bl_names *names)
+{
+    bl_column *added = &BL_LAST(*columns), *loser = added->name ? NULL : added;
+    for (bl_column *other = columns->at; other < added && !loser; other++)
+        if (other->name == added->name)
+            loser = other->code > added->code ? other : added;
+    BL_NEED(!loser || (loser->name = bl_intern_format(names, "%" PRId64, loser->code)));
     return BL_OK;
 }
 
@@ -176,9 +187,8 @@ bl_status bl_prv_name_counters(const bl_prv_meanings *meanings, const bl_prv_lab
             const char *name = bl_prv_short_name(column.label, &length);
             BL_NEED(column.name = bl_intern(names, name, length));
         }
-        if (!column.name || bl_columns_find(columns, column.name))
-            BL_NEED(column.name = bl_intern_format(names, "%" PRId64, *type));
         BL_NEED(BL_PUSH(*columns, column));
+        BL_TRY(settle_name(columns, names));
     }
     for (size_t i = 0; i < BL_COUNT_OF(known_counters); i++)
         BL_TRY(rename_known(&known_counters[i], names, columns));

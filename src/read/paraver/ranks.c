@@ -167,14 +167,12 @@ static bl_status deliver_ranks(builder *self)
         bl_rank *rank = self->ranks[i];
         if (!rank)
             continue;
-        self->ranks[i] = NULL;
         rank->world_size = last->first_rank + last->tasks;
         if (self->first_application == self->last_application)
             rank->stage = BL_NONE;
         BL_SORT(rank->counters, by_code);
-        BL_TRY(bl_deliver(trace->reading, rank));
     }
-    return BL_OK;
+    return bl_deliver_all(trace->reading, self->ranks, header->tasks.count);
 }
 
 bl_status bl_prv_deliver(bl_prv_trace *trace)

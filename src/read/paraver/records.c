@@ -191,11 +191,14 @@ static bl_prv_kind kind_of(const char *text, const char *end)
 
 bl_status bl_prv_next(bl_prv_file *file)
 {
-    const bl_line *line = &file->line;
     file->kind = BL_PRV_END;
     BL_TRY(bl_stream_line(file->stream, &file->line));
-    if (!line->text)
-        return BL_OK;
+    return file->line.text ? bl_prv_parse_line(file) : BL_OK;
+}
+
+bl_status bl_prv_parse_line(bl_prv_file *file)
+{
+    const bl_line *line = &file->line;
     const char *text = line->text, *end = text + line->length;
     while (*text == ' ' || *text == '\t' || *text == '\r')
         text++;

@@ -69,6 +69,9 @@ void bl_prv_close(bl_prv_file *file);
 /* Reads one line. Fails as bl_stream_line does. */
 BL_MUST_CHECK bl_status bl_prv_next(bl_prv_file *file);
 
+/* Makes a record of the text in `line`. */
+BL_MUST_CHECK bl_status bl_prv_parse_line(bl_prv_file *file);
+
 /* The path of a trace's .pcf or .row: `suffix` in place of .prv or .prv.gz. The caller frees it.
  * NULL: no memory. */
 char *bl_prv_companion(const char *path, const char *suffix);

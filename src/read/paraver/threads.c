@@ -53,13 +53,18 @@ void bl_prv_lose(const bl_prv_trace *trace, bl_prv_losses *losses, const char *f
     losses->first_fault = fault;
 }
 
+bl_status bl_prv_make_tallies(bl_prv_thread *thread, int16_t slot)
+{
+    while (thread->tallies.count <= (size_t)slot)
+        BL_NEED(BL_PUSH(thread->tallies, (bl_prv_tally){.last = BL_UNKNOWN, .total = BL_UNKNOWN}));
+    return BL_OK;
+}
+
 static bl_status add_tallies(bl_prv_trace *trace, bl_prv_thread *thread, bl_prv_meaning *meaning)
 {
     if (meaning->slot == BL_NONE)
         BL_TRY(bl_prv_assign_slot(&trace->meanings, meaning, trace->reading));
-    while (thread->tallies.count <= (size_t)meaning->slot)
-        BL_NEED(BL_PUSH(thread->tallies, (bl_prv_tally){.last = BL_UNKNOWN, .total = BL_UNKNOWN}));
-    return BL_OK;
+    return bl_prv_make_tallies(thread, meaning->slot);
 }
 
 /* `burst` is the one that the reading falls into, or NULL. */

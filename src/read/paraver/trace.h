@@ -35,6 +35,13 @@ typedef struct {
     int64_t value;
 } bl_prv_mark;
 
+/* The point from which a thread that was read from the middle of a file no longer depends on what
+ * came before. Zeroed: not reached. */
+typedef struct {
+    uint64_t digest;      /* of all that later records depend on */
+    size_t bursts, calls; /* how many no later record can change */
+} bl_prv_seam;
+
 typedef struct {
     int32_t rank, number; /* from 0 */
     int32_t application;  /* from 1 */
@@ -51,6 +58,8 @@ typedef struct {
 
     BL_VECTOR(bl_prv_mark) marks;
     int64_t depth, mark_depth; /* of the marker's regions: now, and outside the last mark */
+
+    bl_prv_seam seam;
 } bl_prv_thread;
 
 typedef struct {
@@ -101,6 +110,15 @@ typedef struct {
     bl_prv_losses malformed, disordered;
 } bl_prv_trace;
 
+/* trace.c */
+
+/* Opens the first file of `reading` and reads its labels. Free the trace after a failure too. */
+BL_MUST_CHECK bl_status bl_prv_trace_open(bl_prv_trace *trace, bl_reading *reading);
+void bl_prv_trace_free(bl_prv_trace *trace);
+
+/* Applies the file's current line. */
+BL_MUST_CHECK bl_status bl_prv_take_line(bl_prv_trace *trace);
+
 /* threads.c */
 
 /* Applies the file's current record to its thread. */
@@ -109,6 +127,9 @@ BL_MUST_CHECK bl_status bl_prv_take_record(bl_prv_trace *trace);
 /* NULL when the thread has had no record. */
 bl_prv_thread *bl_prv_find_thread(const bl_prv_trace *trace, int32_t rank, int32_t number);
 void bl_prv_thread_free(bl_prv_thread *thread);
+
+/* Gives the thread its tallies up to that slot. */
+BL_MUST_CHECK bl_status bl_prv_make_tallies(bl_prv_thread *thread, int16_t slot);
 
 /* Counts the current line among `losses`. */
 void bl_prv_lose(const bl_prv_trace *trace, bl_prv_losses *losses, const char *fault);

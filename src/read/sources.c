@@ -1,0 +1,142 @@
+#include "read/sources.h"
+
+#include "base/files.h"
+#include "model/carry.h"
+
+/* All that a helper needs to read one source. */
+typedef struct {
+    bl_read_options options;
+    size_t source_count, format;
+    bl_files files;
+} source_order;
+
+void bl_outcome_free(bl_outcome *outcome)
+{
+    bl_ranks_free(&outcome->reading.ranks);
+    BL_RELEASE(outcome->reading.notices);
+    BL_RELEASE(outcome->checksums);
+}
+
+static bl_status read_source(bl_outcome *outcome)
+{
+    bl_reading *reading = &outcome->reading;
+    const bl_source *source = reading->source;
+    BL_TRY(source->format->read(reading));
+    for (size_t i = 0; i < source->files.count; i++) {
+        const bl_file *file = source->files.at[i];
+        uint32_t sum = reading->checksum;
+        if (i > 0 || !reading->has_checksum)
+            BL_TRY(bl_checksum(file->path, 0, file->bytes, &sum, reading->error));
+        BL_NEED(BL_PUSH(outcome->checksums, sum));
+    }
+    return BL_OK;
+}
+
+static void carry_order(bl_parcel *parcel, source_order *order)
+{
+    bl_carry_read_options(parcel, &order->options);
+    BL_CARRY(parcel, order->source_count);
+    BL_CARRY(parcel, order->format);
+    BL_CARRY_VECTOR(parcel, order->files);
+    BL_EACH(bl_file, file, order->files) {
+        const char *path = file->path;
+        bl_carry_text(parcel, &path);
+        file->path = (char *)path;
+    }
+}
+
+static void carry_outcome(bl_parcel *parcel, bl_outcome *outcome)
+{
+    bl_reading *reading = &outcome->reading;
+    size_t count = outcome->status == BL_OK ? reading->ranks.count : 0;
+    BL_CARRY(parcel, count);
+    for (size_t i = 0; i < count && !parcel->bytes.failed; i++) {
+        if (bl_is_unpacking(parcel) &&
+            !(BL_PUSH(reading->ranks, NULL) && (BL_LAST(reading->ranks) = bl_rank_new())))
+            parcel->bytes.failed = true;
+        else
+            bl_carry_rank(parcel, reading->ranks.at[i]);
+    }
+    BL_CARRY_VECTOR(parcel, reading->notices);
+    BL_EACH(bl_notice, notice, reading->notices)
+        bl_carry_name(parcel, &notice->text);
+    BL_CARRY_VECTOR(parcel, outcome->checksums);
+    bl_carry_status(parcel, &outcome->status, &outcome->error);
+}
+
+void bl_read_on_order(bl_parcel *order, bl_parcel *reply, bl_rank_hook *on_rank)
+{
+    source_order wanted = {0};
+    carry_order(order, &wanted);
+    bl_source source = {.format = bl_formats[wanted.format]};
+    BL_EACH(bl_file, file, wanted.files)
+        order->bytes.failed |= bl_source_add(&source, file) != BL_OK;
+    bl_outcome outcome = {.reading = {.source = &source,
+                                      .options = &wanted.options,
+                                      .names = order->pool,
+                                      .error = &outcome.error,
+                                      .source_count = wanted.source_count,
+                                      .hook = on_rank}};
+    outcome.status = order->bytes.failed ? BL_NO_MEMORY : read_source(&outcome);
+    carry_outcome(reply, &outcome);
+    bl_outcome_free(&outcome);
+    free(source.files.at);
+    free(wanted.files.at);
+    free((void *)wanted.options.wanted_events);
+}
+
+static void work(void *context, size_t job)
+{
+    bl_outcome *outcome = (bl_outcome *)context + job;
+    outcome->status = read_source(outcome);
+}
+
+static int64_t weigh(void *context, size_t job)
+{
+    const bl_source *source = ((bl_outcome *)context)[job].reading.source;
+    int64_t bytes = 0;
+    for (size_t i = 0; i < source->files.count; i++)
+        bytes += source->files.at[i]->bytes;
+    return bytes;
+}
+
+static void pack_order(void *context, size_t job, bl_parcel *parcel)
+{
+    const bl_reading *reading = &((bl_outcome *)context)[job].reading;
+    source_order order = {.options = *reading->options, .source_count = reading->source_count};
+    while (bl_formats[order.format] != reading->source->format)
+        order.format++;
+    for (size_t i = 0; i < reading->source->files.count; i++)
+        parcel->bytes.failed |= !BL_PUSH(order.files, *reading->source->files.at[i]);
+    carry_order(parcel, &order);
+    free(order.files.at);
+}
+
+static void unpack_reply(void *context, size_t job, bl_parcel *parcel)
+{
+    carry_outcome(parcel, (bl_outcome *)context + job);
+}
+
+bl_status bl_read_sources(const bl_read_request *request, const bl_sources *sources,
+                          bl_names *names, bl_outcome *outcomes)
+{
+    for (size_t i = 0; i < sources->count; i++)
+        outcomes[i].reading = (bl_reading){.source = &sources->at[i],
+                                           .options = &request->options,
+                                           .names = names,
+                                           .error = &outcomes[i].error,
+                                           .source_count = sources->count,
+                                           .hook = request->on_rank};
+    bl_jobs jobs = {.count = sources->count,
+                    .context = outcomes,
+                    .work = work,
+                    .errand = request->errand,
+                    .weigh = weigh,
+                    .pack_order = pack_order,
+                    .unpack_reply = unpack_reply,
+                    .pool = names,
+                    .on_progress = request->on_progress,
+                    .progress_context = request->progress_context,
+                    .stage = "reading"};
+    return bl_share_out(request->options.crew, request->options.threads, &jobs);
+}

@@ -1,0 +1,20 @@
+/* Reads sources side by side, here or in the processes of a crew. */
+#ifndef BL_READ_SOURCES_H
+#define BL_READ_SOURCES_H
+
+#include "read/read.h"
+
+/* What came of one source. */
+typedef struct {
+    bl_reading reading;
+    BL_VECTOR(uint32_t) checksums; /* by the source's files */
+    bl_status status;
+    bl_error error;
+} bl_outcome;
+
+/* Fills a zeroed outcome for each source. Free them after a failure too. */
+BL_MUST_CHECK bl_status bl_read_sources(const bl_read_request *request, const bl_sources *sources,
+                                        bl_names *names, bl_outcome *outcomes);
+void bl_outcome_free(bl_outcome *outcome);
+
+#endif
