@@ -74,7 +74,7 @@ def structure() -> Values:
     write_table("structure", "lrrrr", ["Trace", "Fixed", "CS", "Refined", "CS"], table.values())
     sweep = query("structure-quality", "SELECT clusters, score FROM sweeps ORDER BY eps")
     for end, (clusters, score) in (("finest", sweep[0]), ("coarsest", sweep[-1])):
-        yield f"sweep/{end}/clusters", str(clusters)
+        yield f"sweep/{end}/clusters", f"{clusters:g}"
         yield f"sweep/{end}/score", f"{score:.3f}"
 
 

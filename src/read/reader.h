@@ -60,9 +60,8 @@ struct bl_reading {
     const bl_read_options *options;
     bl_names *names;
     bl_error *error;
-    /* In the whole run. With 1, the reader may use the options' threads and crew itself. */
-    size_t source_count;
-    bool has_checksum; /* a reader may find that of its first file on the way */
+    size_t source_count; /* in the whole run */
+    bool has_checksum;   /* a reader may find that of its first file on the way */
     uint32_t checksum;
     /* For the functions below only: */
     bl_rank_hook *hook;
@@ -72,7 +71,9 @@ struct bl_reading {
 
 struct bl_trace_format {
     const char *name;
-    bool whole_run; /* each source is a run of its own, so two cannot be analysed together */
+    /* Each source is a run of its own, so two cannot be analysed together. It is read alone, and
+     * may use the options' threads and crew itself. */
+    bool whole_run;
     /* Marks its own among the unclaimed `files` (sorted by path) and adds sources for them. */
     bl_status (*claim)(bl_files *files, bl_sources *sources, bl_error *error);
     /* Delivers the source's ranks. BL_NOT_A_TRACE, with the reason as message, passes it over.

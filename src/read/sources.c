@@ -87,13 +87,13 @@ void bl_read_on_order(bl_parcel *order, bl_parcel *reply, bl_rank_hook *on_rank)
 
 static void work(void *context, size_t job)
 {
-    bl_outcome *outcome = (bl_outcome *)context + job;
+    bl_outcome *outcome = ((bl_outcome **)context)[job];
     outcome->status = read_source(outcome);
 }
 
 static int64_t weigh(void *context, size_t job)
 {
-    const bl_source *source = ((bl_outcome *)context)[job].reading.source;
+    const bl_source *source = ((bl_outcome **)context)[job]->reading.source;
     int64_t bytes = 0;
     for (size_t i = 0; i < source->files.count; i++)
         bytes += source->files.at[i]->bytes;
@@ -102,7 +102,7 @@ static int64_t weigh(void *context, size_t job)
 
 static void pack_order(void *context, size_t job, bl_parcel *parcel)
 {
-    const bl_reading *reading = &((bl_outcome *)context)[job].reading;
+    const bl_reading *reading = &((bl_outcome **)context)[job]->reading;
     source_order order = {.options = *reading->options, .source_count = reading->source_count};
     while (bl_formats[order.format] != reading->source->format)
         order.format++;
@@ -114,21 +114,32 @@ static void pack_order(void *context, size_t job, bl_parcel *parcel)
 
 static void unpack_reply(void *context, size_t job, bl_parcel *parcel)
 {
-    carry_outcome(parcel, (bl_outcome *)context + job);
+    carry_outcome(parcel, ((bl_outcome **)context)[job]);
 }
 
 bl_status bl_read_sources(const bl_read_request *request, const bl_sources *sources,
                           bl_names *names, bl_outcome *outcomes)
 {
-    for (size_t i = 0; i < sources->count; i++)
+    bl_outcome **shared = calloc(sources->count + 1, sizeof *shared);
+    BL_NEED(shared);
+    if (request->on_progress)
+        request->on_progress(request->progress_context, "reading", 0, sources->count);
+    size_t count = 0;
+    for (size_t i = 0; i < sources->count; i++) {
         outcomes[i].reading = (bl_reading){.source = &sources->at[i],
                                            .options = &request->options,
                                            .names = names,
                                            .error = &outcomes[i].error,
                                            .source_count = sources->count,
                                            .hook = request->on_rank};
-    bl_jobs jobs = {.count = sources->count,
-                    .context = outcomes,
+        if (sources->at[i].format->whole_run || sources->count == 1) {
+            outcomes[i].status = read_source(&outcomes[i]);
+        } else {
+            shared[count++] = &outcomes[i];
+        }
+    }
+    bl_jobs jobs = {.count = count,
+                    .context = shared,
                     .work = work,
                     .errand = request->errand,
                     .weigh = weigh,
@@ -138,5 +149,7 @@ bl_status bl_read_sources(const bl_read_request *request, const bl_sources *sour
                     .on_progress = request->on_progress,
                     .progress_context = request->progress_context,
                     .stage = "reading"};
-    return bl_share_out(request->options.crew, request->options.threads, &jobs);
+    bl_status status = bl_share_out(request->options.crew, request->options.threads, &jobs);
+    free(shared);
+    return status;
 }

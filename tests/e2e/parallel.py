@@ -54,8 +54,8 @@ def test_a_damaged_file_warns_and_a_bad_one_ends_all():
 
 
 def test_an_experiment_spreads_its_runs():
-    runs = f'<run path="{SAMPLE}"/><run path="{SOURCE}/LICENSE"/>'
-    runs += '<simulate repetitions="4"><set name="iterations" value="8"/></simulate>'
+    runs = f'<run name="good" path="{SAMPLE}"/><run name="bad" path="{SOURCE}/LICENSE"/>'
+    runs += '<simulate name="made" repetitions="4"><set name="iterations" value="8"/></simulate>'
     plan, alone, spread = write(scratch() / "plan.xml", f"<experiment>{runs}</experiment>"), scratch(), scratch()
     run("experiment", plan, "-o", alone, status=1)
     assert "5 analysed, 0 reused, 1 failed" in mpirun(4, "experiment", plan, "-o", spread, status=1).stdout

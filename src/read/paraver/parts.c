@@ -83,7 +83,7 @@ static bl_status join_parts(bl_prv_trace *trace, const sharing *self, bool *spoi
 static int64_t count_parts(const bl_prv_trace *trace, int64_t bytes)
 {
     const bl_read_options *options = trace->reading->options;
-    if (trace->reading->source_count > 1 || options->iteration_marker || options->delimiter_count ||
+    if (options->iteration_marker || options->delimiter_count ||
         !bl_stream_is_plain(trace->file.stream))
         return 0;
     int64_t workers = (int64_t)options->threads * (options->crew ? options->crew->size : 1);
