@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "algorithms/profile.h"
+#include "algorithms/backbone.h"
 #include "base/arena.h"
 #include "base/hash.h"
 #include "base/index.h"
@@ -219,7 +219,8 @@ static bool align_segment(const alignment *self, size_t segment, const bl_align_
         return true;
     }
     bl_arena arena = {0};
-    bool done = bl_profile_align(&task, space, width) &&
+    bool done = ((rounds == 0 && !exact && bl_backbone_align(&task, space, width)) ||
+                 bl_profile_align(&task, space, width)) &&
                 (options->one_symbol_a_column || compact(&task, width, &arena));
     bl_arena_free(&arena);
     return done;
@@ -259,9 +260,39 @@ static bool align_segments(alignment *self, const bl_align_options *options, siz
     return failures == 0;
 }
 
+/* Where collectives close every burst, no segment has two symbols of a row, and each is a column.
+ * False where that does not hold. */
+static bool align_by_segments_alone(const bl_sequences *sequences, const uint32_t *segments,
+                                    uint32_t *positions, size_t *width)
+{
+    size_t total = sequences->starts[sequences->rows], range = 0;
+    for (const size_t *start = sequences->starts; start < sequences->starts + sequences->rows;
+         start++) {
+        for (size_t i = start[0] + 1; i < start[1]; i++)
+            if (segments[i] == segments[i - 1])
+                return false;
+        range = start[1] > start[0] ? BL_MAX(range, (size_t)segments[start[1] - 1] + 1) : range;
+    }
+    uint32_t *columns = range <= 4 * total ? calloc(range + 1, sizeof *columns) : NULL;
+    if (!columns)
+        return false;
+    for (size_t i = 0; i < total; i++)
+        columns[segments[i] + 1] = 1;
+    for (size_t segment = 0; segment < range; segment++)
+        columns[segment + 1] += columns[segment];
+    for (size_t i = 0; i < total; i++)
+        positions[i] = columns[segments[i]];
+    *width = columns[range];
+    free(columns);
+    return true;
+}
+
 bool bl_align(const bl_sequences *sequences, const bl_align_options *options, uint32_t *positions,
               size_t *width)
 {
+    if (options->segments && !options->one_symbol_a_column &&
+        align_by_segments_alone(sequences, options->segments, positions, width))
+        return true;
     alignment self = {.sequences = sequences, .positions = positions};
     bl_arena arena = {0};
     bool done = compute_costs(&self, &arena) && cut_pieces(&self, options->segments) &&

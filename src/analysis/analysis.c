@@ -48,6 +48,13 @@ static bl_status read_run(bl_results *results, bl_error *error)
     return bl_read_run(&request, &results->run, error);
 }
 
+static bl_status measure_rank(void *context, size_t index)
+{
+    const bl_results *results = context;
+    size_t spans = results->options->input.options.timeline_spans;
+    return bl_measure_rank(results->run.ranks.at[index], spans / results->run.ranks.count);
+}
+
 static bl_status find_iterations(bl_results *results)
 {
     const bl_run *run = &results->run;
@@ -56,13 +63,16 @@ static bl_status find_iterations(bl_results *results)
     size_t discovered = 0;
     if (!results->marked)
         BL_TRY(bl_discover_iterations(&results->structure, &discovered));
-    bool fits = true;
-#pragma omp parallel for schedule(dynamic) reduction(&& : fits) num_threads(results->options->input.options.threads)
-    for (size_t r = 0; r < run->ranks.count; r++)
-        fits = bl_measure_rank(run->ranks.at[r], results->options->input.options.timeline_spans /
-                                                     run->ranks.count) == BL_OK &&
-               fits;
-    return fits ? BL_OK : BL_NO_MEMORY;
+    bl_release_points(&results->structure);
+    return bl_for_each_rank(run, measure_rank, results);
+}
+
+static bl_status compute_metrics(void *context, size_t index)
+{
+    bl_results *results = context;
+    const bl_rank *rank = results->run.ranks.at[index];
+    BL_TRY(bl_measure_iterations(rank, &results->arena, &results->metrics[index]));
+    return bl_measure_preparation(rank, &results->arena, &results->metrics[index]);
 }
 
 static bl_status measure(bl_results *results)
@@ -71,10 +81,7 @@ static bl_status measure(bl_results *results)
     BL_TRY(
         bl_match_calls(run, &results->peers, results->marked, &results->arena, &results->matching));
     BL_NEED(results->metrics = BL_NEW(&results->arena, bl_rank_metrics, run->ranks.count));
-    for (size_t r = 0; r < run->ranks.count; r++) {
-        BL_TRY(bl_measure_iterations(run->ranks.at[r], &results->arena, &results->metrics[r]));
-        BL_TRY(bl_measure_preparation(run->ranks.at[r], &results->arena, &results->metrics[r]));
-    }
+    BL_TRY(bl_for_each_rank(run, compute_metrics, results));
     results->efficiency = bl_measure_efficiency(run, &results->peers);
     return bl_sum_links(run, &results->links);
 }
@@ -90,10 +97,21 @@ static bl_status diagnose(bl_results *results)
                   .counted = results->structure.bursts.counted,
                   .min_slowdown = results->options->min_slowdown,
                   .communication_threshold = results->options->communication_threshold};
-    BL_TRY(bl_diagnose(&results->facts, &results->arena, &results->diagnosis));
-    double unexplained = 0;
-    BL_TRY(bl_ask_what_if(&results->facts, &results->diagnosis, &results->matching,
-                          &results->scenarios, &unexplained));
+    bl_what_if replay = {0};
+    bl_status status = BL_OK, prepared = BL_OK;
+#pragma omp parallel sections num_threads(BL_MIN(results->run.threads, 2))
+    {
+#pragma omp section
+        status = bl_diagnose(&results->facts, &results->arena, &results->diagnosis);
+#pragma omp section
+        prepared = bl_prepare_what_if(&results->facts, &results->matching, &replay);
+    }
+    if (status == BL_OK)
+        status =
+            prepared ? prepared : bl_ask_what_if(&replay, &results->diagnosis, &results->scenarios);
+    double unexplained = results->scenarios.count > 0 ? replay.unexplained : 0;
+    bl_what_if_free(&replay);
+    BL_TRY(status);
     if (unexplained > MUCH_UNEXPLAINED)
         return bl_run_note(&results->run,
                            "%.0f%% of the time is in calls whose partners are unknown, "
@@ -133,6 +151,7 @@ bl_status bl_analyse(const bl_analysis_options *options, bl_results *results, bl
 void bl_results_free(bl_results *results)
 {
     bl_diagnosis_free(&results->diagnosis);
+    bl_release_points(&results->structure);
     free(results->structure.tree.at);
     free(results->links.at);
     free(results->scenarios.at);

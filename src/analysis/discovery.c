@@ -17,6 +17,7 @@ typedef struct {
     size_t *columns; /* by beat */
     bl_borders borders;
     double time;
+    bool is_main;
 } group_loop;
 
 /* The points of a rank's main thread. */
@@ -95,9 +96,12 @@ static bl_ns end_after(const bl_rank *rank, const bl_burst *burst)
     return end;
 }
 
-static bl_status add_steps(const group_loop *loop, size_t index)
+static bl_status add_steps(void *loops, size_t index)
 {
-    const bl_structure *structure = loop->structure;
+    const bl_structure *structure = ((group_loop *)loops)->structure;
+    const group_loop *loop = (group_loop *)loops + structure->bursts.peers->group_of[index];
+    if (!loop->is_main)
+        return BL_OK;
     bl_rank *rank = structure->bursts.run->ranks.at[index];
     bl_burst *const *bursts = structure->bursts.bursts;
     size_t point = 0, end = 0;
@@ -140,11 +144,10 @@ static bl_status discover(const bl_structure *structure, group_loop *loops, bl_a
     }
     *count = busiest->borders.count ? busiest->borders.count - 1 : 0;
     /* A group whose loop turns another number of times is in some other loop. */
-    for (const group_loop *loop = loops; loop<loops + peers->group_count && * count> 0; loop++)
-        if (loop->borders.count >= *count && loop->borders.count <= *count + 2)
-            for (size_t m = 0; m < loop->member_count; m++)
-                BL_TRY(add_steps(loop, loop->members[m]));
-    return BL_OK;
+    for (size_t g = 0; g < peers->group_count; g++)
+        loops[g].is_main =
+            *count > 0 && loops[g].borders.count >= *count && loops[g].borders.count <= *count + 2;
+    return bl_for_each_rank(structure->bursts.run, add_steps, loops);
 }
 
 bl_status bl_discover_iterations(const bl_structure *structure, size_t *count)

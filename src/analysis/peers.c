@@ -4,19 +4,32 @@
 #include "analysis/stages.h"
 #include "base/hash.h"
 
+typedef struct {
+    const bl_run *run;
+    bl_signature *signatures;
+} signing;
+
+static bl_status sign_rank(void *context, size_t index)
+{
+    const signing *self = context;
+    bl_signature own = self->signatures[index]; /* neighbours share cache lines */
+    bl_status status = BL_OK;
+    BL_EACH(const bl_call, call, self->run->ranks.at[index]->calls)
+        if (call->kind == BL_CALL_COLLECTIVE && status == BL_OK)
+            status = bl_signature_add(&own, bl_name_hash(call->name));
+    self->signatures[index] = own;
+    return status;
+}
+
 static bl_status sign_ranks(const bl_run *run, bl_signature *signatures, bool *by_stage,
                             bl_arena *arena)
 {
     uint64_t *stages = BL_NEW(arena, uint64_t, run->ranks.count);
     BL_NEED(stages);
     BL_TRY(bl_stage_keys(run, stages, by_stage));
-    for (size_t r = 0; r < run->ranks.count; r++) {
+    for (size_t r = 0; r < run->ranks.count; r++)
         signatures[r].key = stages[r];
-        BL_EACH(const bl_call, call, run->ranks.at[r]->calls)
-            if (call->kind == BL_CALL_COLLECTIVE)
-                BL_TRY(bl_signature_add(&signatures[r], bl_name_hash(call->name)));
-    }
-    return BL_OK;
+    return bl_for_each_rank(run, sign_rank, &(signing){run, signatures});
 }
 
 static bl_status list_members(size_t rank_count, bl_arena *arena, bl_peers *peers)
@@ -45,7 +58,16 @@ static bl_status add_rows(const bl_rank *rank, size_t index, bl_arena *arena, ro
 {
     size_t count = rank->bursts.count;
     uint32_t *bursts = BL_NEW(arena, uint32_t, count);
-    uint64_t *keys = bursts ? calloc(count + 1, sizeof *keys) : NULL;
+    BL_NEED(bursts);
+    size_t same = 0;
+    for (; same < count && rank->bursts.at[same].thread == rank->bursts.at[0].thread; same++)
+        bursts[same] = (uint32_t)same;
+    if (same == count) {
+        BL_NEED(count == 0 ||
+                BL_PUSH(*rows, (bl_row){index, rank->bursts.at[0].thread, 0, bursts, count}));
+        return BL_OK;
+    }
+    uint64_t *keys = calloc(count + 1, sizeof *keys);
     BL_NEED(keys);
     for (size_t i = 0; i < count; i++)
         keys[i] = (uint64_t)rank->bursts.at[i].thread << 32 | i;

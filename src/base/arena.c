@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -34,7 +35,8 @@ void *bl_arena_take(bl_arena *arena, size_t count, size_t size)
     }
     prefer_huge_pages(block, count * size);
     block->older = arena->newest;
-    arena->newest = block;
+    while (!atomic_compare_exchange_weak(&arena->newest, &block->older, block))
+        continue;
     return block + 1;
 }
 

@@ -1,4 +1,5 @@
-/* Allocations that are freed together. A zeroed arena is empty. One thread at a time. */
+/* Allocations that are freed together. A zeroed arena is empty. Threads may take from it at once.
+ */
 #ifndef BL_BASE_ARENA_H
 #define BL_BASE_ARENA_H
 
@@ -6,8 +7,8 @@
 #include <stddef.h>
 
 typedef struct {
-    union bl_arena_block *newest;
-    bool failed; /* some allocation returned NULL: check once after several */
+    union bl_arena_block *_Atomic newest;
+    _Atomic bool failed; /* some allocation returned NULL: check once after several */
 } bl_arena;
 
 /* Zeroed room for `count` elements (0 is fine), or NULL. */

@@ -41,3 +41,12 @@ size_t bl_find_rank(const bl_run *run, int32_t id)
     bl_rank **found = bsearch(&id, run->ranks.at, run->ranks.count, sizeof *found, by_id);
     return found ? (size_t)(found - run->ranks.at) : run->ranks.count;
 }
+
+bl_status bl_for_each_rank(const bl_run *run, bl_rank_work *work, void *context)
+{
+    bool fits = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : fits) num_threads(run->threads)
+    for (size_t r = 0; r < run->ranks.count; r++)
+        fits = work(context, r) == BL_OK && fits;
+    return fits ? BL_OK : BL_NO_MEMORY;
+}

@@ -24,12 +24,17 @@ typedef struct {
     bl_ranks ranks; /* ascending by id, each id once */
     BL_VECTOR(bl_input) inputs;
     bl_notices notices;
+    int threads; /* that may work on it */
 } bl_run;
 
 void bl_run_free(bl_run *run);
 
 /* The index of the rank with this id, or the number of ranks when there is none. */
 size_t bl_find_rank(const bl_run *run, int32_t id);
+
+/* Calls `work` for the index of each rank, side by side. It can fail only for want of memory. */
+typedef bl_status bl_rank_work(void *context, size_t index);
+BL_MUST_CHECK bl_status bl_for_each_rank(const bl_run *run, bl_rank_work *work, void *context);
 
 /* Frees the ranks and leaves the vector empty. */
 void bl_ranks_free(bl_ranks *ranks);

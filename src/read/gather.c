@@ -145,6 +145,7 @@ bl_status bl_gather_ranks(bl_run *run, bl_error *error)
     size_t count = run->ranks.count;
     window *windows = calloc(count + 1, sizeof *windows);
     BL_NEED(windows);
+#pragma omp parallel for num_threads(run->threads)
     for (size_t i = 0; i < count; i++)
         windows[i] = window_of(run->ranks.at[i]);
     bl_status status = number_nameless(run, windows, count);

@@ -122,6 +122,7 @@ static bl_status explain_no_ranks(const job *self)
 
 static bl_status read_all(job *self, bl_arena *arena)
 {
+    self->run->threads = self->request->options.threads;
     BL_NEED(self->run->names = bl_names_new());
     BL_TRY(bl_discover(self->request->paths, self->request->path_count, &self->files, self->error));
     BL_TRY(claim_files(self));

@@ -17,6 +17,7 @@ typedef struct {
     const char *path;
     bl_error *error;
     uint64_t line;
+    uint8_t letters[256]; /* by character: its symbol plus one */
 } sequence_reader;
 
 char bl_sequence_letter(uint32_t cluster)
@@ -52,7 +53,11 @@ static bl_status add_symbols(sequence_reader *self, char *text, const char *end)
 {
     for (char *at = text; at < end;) {
         unsigned char c = (unsigned char)*at;
-        const char *letter = c ? strchr(spelling, toupper(c)) : NULL;
+        if (self->letters[c]) {
+            BL_TRY(add_symbol(self, self->letters[c] - 1U, true));
+            at++;
+            continue;
+        }
         if (isdigit(c)) {
             unsigned long number = strtoul(at, &at, 10);
             if (number >= BL_SYMBOL_LIMIT)
@@ -64,9 +69,7 @@ static bl_status add_symbols(sequence_reader *self, char *text, const char *end)
             continue;
         }
         bool is_gap = c == '-' && !isdigit((unsigned char)at[1]);
-        if (letter)
-            BL_TRY(add_symbol(self, (uint32_t)(letter - spelling), true));
-        else if (!is_gap && (!c || !strchr(",; \t\r", c)))
+        if (!is_gap && (!c || !strchr(",; \t\r", c)))
             return BL_FAIL(self->error, BL_BAD_INPUT,
                            "%s:%" PRIu64 ": character %td is no cluster number (0 or more), "
                            "letter or gap ('-')",
@@ -110,6 +113,8 @@ bl_status bl_read_sequences(const char *path, bl_sequence_file *file, bl_error *
     bl_stream *stream = NULL;
     BL_TRY(bl_stream_open(path, &stream, error));
     sequence_reader self = {.file = file, .path = path, .error = error};
+    for (uint8_t i = 0; spelling[i]; i++)
+        self.letters[(int)spelling[i]] = self.letters[tolower(spelling[i])] = i + 1;
     bl_status status = read_rows(&self, stream);
     bl_stream_close(stream);
     if (status != BL_OK)
@@ -127,27 +132,39 @@ void bl_sequence_file_free(bl_sequence_file *file)
     *file = (bl_sequence_file){0};
 }
 
+/* Returns where the symbol's text ends. */
+static char *spell(const bl_sequence_file *file, uint32_t symbol, char *out)
+{
+    if (file->letters) {
+        *out = spelling[symbol < sizeof spelling - 1 ? symbol : ALL_HIGHER];
+        return out + 1;
+    }
+    if (symbol > 9)
+        out = spell(file, symbol / 10, out);
+    *out = (char)('0' + symbol % 10);
+    return out + 1;
+}
+
 void bl_write_sequences(const bl_sequence_file *file, const uint32_t *positions, size_t width,
                         bl_text *text)
 {
-    for (size_t row = 0; row < file->titles.count; row++) {
+    char *line = malloc(width * sizeof "4294967295" + 1);
+    text->failed |= !line;
+    for (size_t row = 0; row < file->titles.count && line; row++) {
         if (file->titles.at[row])
             bl_text_add(text, ">%s\n", file->titles.at[row]);
         size_t next = file->starts.at[row], end = file->starts.at[row + 1];
+        char *out = line;
         for (size_t column = 0; column < width; column++) {
             if (column > 0 && !file->letters)
-                bl_text_append(text, ",", 1);
-            if (next == end || positions[next] != column) {
-                bl_text_append(text, "-", 1);
-                continue;
-            }
-            uint32_t symbol = file->symbols.at[next++];
-            if (file->letters)
-                bl_text_append(text, &spelling[symbol < sizeof spelling - 1 ? symbol : ALL_HIGHER],
-                               1);
+                *out++ = ',';
+            if (next < end && positions[next] == column)
+                out = spell(file, file->symbols.at[next++], out);
             else
-                bl_text_add(text, "%" PRIu32, symbol);
+                *out++ = '-';
         }
-        bl_text_append(text, "\n", 1);
+        *out++ = '\n';
+        bl_text_append(text, line, (size_t)(out - line));
     }
+    free(line);
 }

@@ -25,7 +25,7 @@ static void add_schema(bl_text *sql, const bl_extra_columns *extras)
 static int write_rows(const bl_results *results, const bl_extra_columns *extras, const char *draft,
                       const char *schema)
 {
-    bl_writer writer = {0};
+    bl_writer writer = {.threads = results->run.threads};
     if (bl_writer_open(&writer, draft, schema) == 0) {
         bl_begin_table(&writer, "runs");
         for (size_t i = 0; i < writer.table->columns; i++) /* the rest is for experiments */

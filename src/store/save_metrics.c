@@ -98,12 +98,21 @@ static void put_preparation(bl_writer *writer, const bl_rank *rank, const bl_ran
 
 typedef void rank_rows(bl_writer *writer, const bl_rank *rank, const bl_rank_metrics *metrics);
 
+typedef struct {
+    const bl_results *results;
+    rank_rows *rows;
+} filling;
+
+static void put_rank(bl_writer *writer, const void *context, size_t index)
+{
+    const filling *self = context;
+    self->rows(writer, self->results->run.ranks.at[index], &self->results->metrics[index]);
+}
+
 static void put_by_rank(bl_writer *writer, const bl_results *results, const char *table,
                         rank_rows *rows)
 {
-    bl_begin_table(writer, table);
-    for (size_t r = 0; r < results->run.ranks.count; r++)
-        rows(writer, results->run.ranks.at[r], &results->metrics[r]);
+    bl_put_table(writer, table, results->run.ranks.count, put_rank, &(filling){results, rows});
 }
 
 void bl_save_metrics(bl_writer *writer, const bl_results *results)

@@ -145,6 +145,17 @@ static void put_timeline_names(bl_writer *writer, const bl_rank *rank)
     }
 }
 
+typedef struct {
+    const bl_run *run;
+    record_rows *rows;
+} filling;
+
+static void put_rank(bl_writer *writer, const void *context, size_t index)
+{
+    const filling *self = context;
+    self->rows(writer, self->run->ranks.at[index]);
+}
+
 void bl_save_records(bl_writer *writer, const bl_results *results)
 {
     static const struct {
@@ -156,9 +167,7 @@ void bl_save_records(bl_writer *writer, const bl_results *results)
                   {"operator_times", put_operators}, {"workload", put_workload},
                   {"utilization", put_utilization},  {"system", put_system},
                   {"timeline", put_timeline},        {"timeline_names", put_timeline_names}};
-    for (size_t i = 0; i < BL_COUNT_OF(tables); i++) {
-        bl_begin_table(writer, tables[i].table);
-        for (size_t r = 0; r < results->run.ranks.count; r++)
-            tables[i].rows(writer, results->run.ranks.at[r]);
-    }
+    for (size_t i = 0; i < BL_COUNT_OF(tables); i++)
+        bl_put_table(writer, tables[i].table, results->run.ranks.count, put_rank,
+                     &(filling){&results->run, tables[i].rows});
 }

@@ -95,9 +95,11 @@ void bl_add_structure_schema(bl_text *sql, const bl_extra_columns *extras)
     bl_text_add(sql, "duration_ns REAL, imbalance REAL, columns INT, run INT);");
 }
 
-static void put_row(bl_writer *writer, const layout *self, const bl_row *row,
-                    bl_feature_reader *readers)
+static void put_bursts(bl_writer *writer, const void *context, size_t index)
 {
+    const layout *self = context;
+    const bl_row *row = &self->results->peers.rows[index];
+    bl_feature_reader readers[BL_MOST_COLUMNS];
     const bl_rank *rank = self->results->run.ranks.at[row->rank];
     for (size_t k = 0; k < self->extras.count; k++)
         readers[k] =
@@ -116,14 +118,6 @@ static void put_row(bl_writer *writer, const layout *self, const bl_row *row,
         bl_put_number(writer, burst->position);
         bl_put_integer(writer, burst->end);
     }
-}
-
-static void put_bursts(bl_writer *writer, const layout *self)
-{
-    bl_feature_reader readers[BL_MOST_COLUMNS];
-    bl_begin_table(writer, "bursts");
-    for (size_t i = 0; i < self->results->peers.row_count; i++)
-        put_row(writer, self, &self->results->peers.rows[i], readers);
 }
 
 /* The noise comes last. */
@@ -203,7 +197,7 @@ static void put_scores(bl_writer *writer, const bl_results *results)
 void bl_save_structure(bl_writer *writer, const bl_results *results, const bl_extra_columns *extras)
 {
     layout self = {results, *extras};
-    put_bursts(writer, &self);
+    bl_put_table(writer, "bursts", results->peers.row_count, put_bursts, &self);
     put_clusters(writer, &self);
     put_features(writer, &self);
     put_scores(writer, results);

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define HEADER_ROOM (2 + sizeof((bl_writer *)0)->types)
+#define HEADER_ROOM (sizeof(size_t) + 2 + sizeof((bl_writer *)0)->types)
 #define NUMBERS_ROOM (8 * (size_t)(BL_MOST_COLUMNS + 2))
 
 enum {
@@ -76,8 +76,13 @@ static void end_row(bl_writer *writer)
     size_t header = writer->types_size + (writer->types_size < 127 ? 1 : 2);
     unsigned char *start = writer->record.at + HEADER_ROOM - header;
     memcpy(start + bl_put_varint(start, header), writer->types, writer->types_size);
-    if (!writer->pages.fault)
-        bl_pages_add(&writer->pages, start, header + writer->record.count - HEADER_ROOM);
+    size_t size = header + writer->record.count - HEADER_ROOM;
+    if (writer->held) {
+        memcpy(start - sizeof size, &size, sizeof size);
+        bl_text_append(writer->held, (char *)start - sizeof size, sizeof size + size);
+    } else if (!writer->pages.fault) {
+        bl_pages_add(&writer->pages, start, size);
+    }
     writer->record.count = HEADER_ROOM;
     writer->column = writer->types_size = 0;
 }
@@ -164,6 +169,46 @@ void bl_begin_table(bl_writer *writer, const char *table)
         writer->table++;
     if (strcmp(writer->table->name, table) != 0)
         writer->pages.fault = EINVAL;
+}
+
+static void store_held_rows(bl_writer *writer, const bl_writer *helper)
+{
+    bl_text *held = helper->held;
+    if (!writer->pages.fault)
+        writer->pages.fault = held->failed ? ENOMEM : helper->column ? EINVAL : helper->pages.fault;
+    for (size_t at = 0, size = 0; at < held->count && !writer->pages.fault; at += size) {
+        memcpy(&size, held->at + at, sizeof size);
+        at += sizeof size;
+        bl_pages_add(&writer->pages, (unsigned char *)held->at + at, size);
+    }
+    held->count = 0;
+}
+
+void bl_put_table(bl_writer *writer, const char *table, size_t parts, bl_part_rows *rows,
+                  const void *context)
+{
+    bl_begin_table(writer, table);
+    if (writer->threads < 2) {
+        for (size_t part = 0; part < parts; part++)
+            rows(writer, context, part);
+        return;
+    }
+#pragma omp parallel num_threads(writer->threads)
+    {
+        bl_text held = {0};
+        bl_writer helper = {.table = writer->table, .held = &held};
+        held.failed = !BL_RESERVE(helper.record, HEADER_ROOM + NUMBERS_ROOM);
+        helper.record.count = HEADER_ROOM;
+#pragma omp for ordered schedule(dynamic)
+        for (size_t part = 0; part < parts; part++) {
+            if (!held.failed)
+                rows(&helper, context, part);
+#pragma omp ordered
+            store_held_rows(writer, &helper);
+        }
+        free(helper.record.at);
+        free(held.at);
+    }
 }
 
 int bl_writer_close(bl_writer *writer)

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "model/events.h"
 #include "store/pages.h"
 
@@ -18,12 +19,14 @@ typedef struct {
 
 typedef struct {
     bl_pages pages;
+    int threads; /* for bl_put_table; 0 is 1 */
     BL_VECTOR(bl_stored_table) tables;
     const bl_stored_table *table; /* at hand, or NULL */
     /* The row at hand. Its values follow room for the longest header. */
     size_t column, types_size;
     unsigned char types[5 * (BL_MOST_COLUMNS + 1)];
     BL_VECTOR(unsigned char) record;
+    bl_text *held; /* where rows wait for their turn, each after its size; NULL: they go to pages */
 } bl_writer;
 
 /* Makes a database with the tables of `schema`, each of which ends with the column `run`. The
@@ -32,6 +35,11 @@ int bl_writer_open(bl_writer *writer, const char *path, const char *schema);
 
 /* Values now go to this table, in the order of its columns. `run` is filled in with 1. */
 void bl_begin_table(bl_writer *writer, const char *table);
+
+/* Writes a whole table. Its parts are put side by side, and stored in order. */
+typedef void bl_part_rows(bl_writer *writer, const void *context, size_t part);
+void bl_put_table(bl_writer *writer, const char *table, size_t parts, bl_part_rows *rows,
+                  const void *context);
 
 /* Returns 0 or an errno. */
 int bl_writer_close(bl_writer *writer);

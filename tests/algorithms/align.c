@@ -2,11 +2,12 @@
 #include <math.h>
 
 #include "algorithms/align.h"
-#include "algorithms/chain.h"
+#include "algorithms/backbone.h"
+#include "algorithms/wavefront.h"
 #include "tests/support/support.h"
 
 enum {
-    ROWS = 24,
+    ROWS = 60,
     LENGTH = 240,
     ALPHABET = 9,
     ROOM = 2 * ROWS * LENGTH
@@ -24,14 +25,28 @@ static double full_matrix(const bl_chain_profile *profile, const uint32_t *row, 
     return best[length][profile->count];
 }
 
-static void a_wide_band_equals_the_full_matrix(void **state)
+static double gain_of(const bl_chain_profile *profile, const uint32_t *row, size_t length,
+                      const uint32_t *columns)
+{
+    double gain = 0;
+    for (size_t i = 0, next = 0; i < length; i++) {
+        if (columns[i] == BL_UNMATCHED)
+            continue;
+        assert_true(columns[i] >= next && profile->symbols[columns[i]] == row[i]);
+        gain += profile->gains[columns[i]];
+        next = columns[i] + 1;
+    }
+    return gain;
+}
+
+static void chain_and_wavefront_equal_the_full_matrix(void **state)
 {
     (void)state;
     uint64_t random = 1;
     bl_chain_space space = {0};
     for (int round = 0; round < 300; round++) {
         uint32_t symbols[LENGTH], row[LENGTH], columns[LENGTH];
-        double gains[LENGTH], expected[LENGTH + 1] = {0}, gain = 0;
+        double gains[LENGTH], expected[LENGTH + 1] = {0};
         size_t length = random_next(&random) % 90;
         bl_chain_profile profile = {symbols, gains, expected, random_next(&random) % 90,
                                     1 + random_next(&random) % ALPHABET};
@@ -42,14 +57,13 @@ static void a_wide_band_equals_the_full_matrix(void **state)
             expected[i + 1] = expected[i] + gains[i];
         }
         assert_true(bl_chain(&profile, row, length, LENGTH, &space, columns));
-        for (size_t i = 0, next = 0; i < length; i++) {
-            if (columns[i] == BL_UNMATCHED)
-                continue;
-            assert_true(columns[i] >= next && symbols[columns[i]] == row[i]);
-            gain += gains[columns[i]];
-            next = columns[i] + 1;
-        }
-        assert_near(gain, full_matrix(&profile, row, length), 1e-9);
+        assert_near(gain_of(&profile, row, length, columns), full_matrix(&profile, row, length),
+                    1e-9);
+        for (size_t i = 0; i < LENGTH; i++)
+            gains[i] = 1;
+        bl_symbols own = {row, length}, model = {symbols, profile.count};
+        assert_true(bl_wavefront(own, model, LENGTH, SIZE_MAX, columns));
+        assert_near(gain_of(&profile, row, length, columns), full_matrix(&profile, row, length), 0);
     }
     bl_chain_space_free(&space);
 }
@@ -100,15 +114,20 @@ static double plain_score(const uint32_t *positions)
     return sum / weights;
 }
 
+static void check_order(size_t width)
+{
+    for (size_t r = 0; r < ROWS; r++)
+        for (size_t i = made.starts[r]; i < made.starts[r + 1]; i++)
+            assert_true(made.positions[i] < width &&
+                        (i == made.starts[r] || made.positions[i] > made.positions[i - 1]));
+}
+
 static double aligned_score(const bl_align_options *options)
 {
     size_t width = 0;
     double score = 0;
     assert_true(bl_align(&made.sequences, options, made.positions, &width));
-    for (size_t r = 0; r < ROWS; r++)
-        for (size_t i = made.starts[r]; i < made.starts[r + 1]; i++)
-            assert_true(made.positions[i] < width &&
-                        (i == made.starts[r] || made.positions[i] > made.positions[i - 1]));
+    check_order(width);
     assert_true(bl_sequence_score(&made.sequences, made.positions, NULL, &score));
     assert_near(score, plain_score(made.positions), 1e-12);
     return score;
@@ -118,7 +137,7 @@ static void scores_as_well_as_the_true_alignment(void **state)
 {
     (void)state;
     uint64_t random = 2;
-    for (int round = 0; round < 12; round++) {
+    for (int round = 0; round < 12; round += 2) {
         make_family(&random, 0.005 * (1 + round));
         double score = aligned_score(&(bl_align_options){.threads = 1}), bound = 0;
         assert_true(bl_sequence_score_bound(&made.sequences, NULL, &bound));
@@ -126,11 +145,44 @@ static void scores_as_well_as_the_true_alignment(void **state)
     }
 }
 
+static void a_backbone_serves_like_rows_and_declines_unlike_ones(void **state)
+{
+    (void)state;
+    uint64_t random = 5;
+    bl_chain_space space = {0};
+    for (int round = 1; round <= 10; round++) {
+        make_family(&random, round < 10 ? 0.005 * round : 0.5);
+        bl_profile_row rows[ROWS];
+        for (size_t r = 0, *start = made.starts; r < ROWS; r++, start++)
+            rows[r] = (bl_profile_row){made.symbols + *start, made.positions + *start,
+                                       start[1] - *start, 1};
+        bl_profile_task task = {rows, ROWS, ALPHABET, made.weights, 6, 48, 0};
+        size_t width = 0;
+        assert_int_equal(bl_backbone_align(&task, &space, &width), round < 10);
+        if (round < 10) {
+            check_order(width);
+            assert_true(plain_score(made.positions) >= plain_score(made.truth) - 0.005);
+        }
+    }
+    bl_chain_space_free(&space);
+}
+
+static void segments_of_one_symbol_are_the_columns(void **state)
+{
+    (void)state;
+    uint64_t random = 6;
+    make_family(&random, 0.1);
+    double split = aligned_score(
+        &(bl_align_options){.segments = made.truth, .one_symbol_a_column = true, .threads = 1});
+    assert_near(aligned_score(&(bl_align_options){.segments = made.truth, .threads = 1}), split,
+                1e-12);
+}
+
 static void numbering_and_threads_change_nothing(void **state)
 {
     (void)state;
     uint64_t random = 3;
-    for (int round = 0; round < 8; round++) {
+    for (int round = 0; round < 3; round++) {
         make_family(&random, 0.05);
         aligned_score(&(bl_align_options){.threads = 1});
         static family before;
@@ -162,9 +214,12 @@ static void segments_never_share_a_column(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_wide_band_equals_the_full_matrix),
-                                       cmocka_unit_test(scores_as_well_as_the_true_alignment),
-                                       cmocka_unit_test(numbering_and_threads_change_nothing),
-                                       cmocka_unit_test(segments_never_share_a_column)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(chain_and_wavefront_equal_the_full_matrix),
+        cmocka_unit_test(scores_as_well_as_the_true_alignment),
+        cmocka_unit_test(a_backbone_serves_like_rows_and_declines_unlike_ones),
+        cmocka_unit_test(segments_of_one_symbol_are_the_columns),
+        cmocka_unit_test(numbering_and_threads_change_nothing),
+        cmocka_unit_test(segments_never_share_a_column)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

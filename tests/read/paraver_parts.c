@@ -1,9 +1,10 @@
-/* A trace that is read in ranges of bytes against the same trace read in one go. */
+/* The fast ways to read a trace against the plain ones. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/stream.h"
+#include "read/paraver/fields.h"
 #include "tests/read/paraver_fixture.h"
 
 enum {
@@ -166,9 +167,29 @@ static void real_traces_are_joined_at_their_seams(void **state)
     }
 }
 
+static void vectors_split_as_plain_code_does(void **state)
+{
+    (void)state;
+    writer self = {.seed = 1, .oddity = 0.002};
+    for (int round = 0; round < 5000; round++) {
+        char text[1200], *end = text;
+        for (int field = draw(&self, 50); field >= 0; field--) {
+            *end++ = ':';
+            for (int digit = draw(&self, round % 4 ? 16 : 21); digit >= (round % 9 == 0); digit--)
+                *end++ = (char)(oddly(&self) ? 1 + draw(&self, 255) : '0' + draw(&self, 10));
+        }
+        *end = '\0';
+        int64_t fast[600], plain[600];
+        size_t count = bl_prv_split_plainly(text, end, plain);
+        assert_int_equal(bl_prv_split(text, end, fast), count);
+        assert_memory_equal(fast, plain, count * sizeof *fast);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(vectors_split_as_plain_code_does),
         cmocka_unit_test(random_traces_do_not_depend_on_the_ranges),
         cmocka_unit_test(real_traces_are_joined_at_their_seams),
     };

@@ -66,16 +66,32 @@ int32_t bl_find_step(const bl_step_finder *finder, int32_t iteration, int32_t mo
                                                                       : BL_NONE;
 }
 
+/* Events come in order of time, so most are in the step of the one before, or in the next. */
+static int32_t find_step_near(const bl_step_finder *finder, int32_t near, int32_t iteration,
+                              int32_t model, bl_ns time)
+{
+    const bl_step *steps = finder->rank->steps.at;
+    size_t count = finder->rank->steps.count;
+    for (size_t i = (size_t)near;
+         near != BL_NONE && iteration == BL_NONE && i <= (size_t)near + 1 && i + 1 < count; i++)
+        if (i >= finder->first_timed && steps[i].begin <= time && time < steps[i + 1].begin)
+            return time < steps[i].end ? (int32_t)i : BL_NONE;
+    return bl_find_step(finder, iteration, model, time);
+}
+
 bl_status bl_assign_steps(bl_rank *rank)
 {
     bl_step_finder finder;
     bl_status status = bl_step_finder_init(&finder, rank);
+    int32_t near = BL_NONE;
     if (status == BL_OK && rank->steps.count > 0) {
         BL_EACH(bl_burst, burst, rank->bursts)
             if (burst->step == BL_NONE)
-                burst->step = bl_find_step(&finder, burst->iteration, BL_NONE, burst->order);
+                near = burst->step =
+                    find_step_near(&finder, near, burst->iteration, BL_NONE, burst->order);
         BL_EACH(bl_call, call, rank->calls)
-            call->step = bl_find_step(&finder, call->iteration, call->model, bl_call_order(call));
+            near = call->step =
+                find_step_near(&finder, near, call->iteration, call->model, bl_call_order(call));
     }
     bl_step_finder_free(&finder);
     return status;

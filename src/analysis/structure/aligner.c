@@ -118,7 +118,7 @@ bl_status bl_weigh_sequences(const bl_burst_points *bursts, const bl_partition *
     double *weights = BL_NEW(arena, double, partition->alphabet);
     BL_NEED(weights);
     for (size_t p = 0; p < bursts->points.count; p++)
-        weights[partition->labels[p]] += (double)bursts->bursts[p]->busy;
+        weights[partition->labels[p]] += bursts->busy[p];
     *sequences = (bl_sequences){partition->labels, bursts->starts, bursts->peers->row_count,
                                 partition->alphabet, weights};
     return BL_OK;

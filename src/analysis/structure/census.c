@@ -3,8 +3,7 @@
 void bl_work_add(bl_work_sums *sums, const bl_burst_points *bursts, size_t point)
 {
     double work = bursts->work[point];
-    *sums = bl_work_merged(
-        *sums, (bl_work_sums){1, (double)bursts->bursts[point]->busy, work, work * work});
+    *sums = bl_work_merged(*sums, (bl_work_sums){1, bursts->busy[point], work, work * work});
 }
 
 bl_work_sums bl_work_merged(bl_work_sums a, bl_work_sums b)

@@ -25,6 +25,14 @@ static void apply_limits(const bl_burst_points *bursts, bl_rank *rank, bl_ns min
     }
 }
 
+static size_t count_chosen(const bl_run *run, const bl_row *row)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < row->count; i++)
+        count += run->ranks.at[row->rank]->bursts.at[row->bursts[i]].cluster != BL_FILTERED;
+    return count;
+}
+
 static double logarithm(double value)
 {
     return value > 0 ? log(value) : 0;
@@ -49,9 +57,9 @@ static void fill_row(bl_burst_points *bursts, size_t index, double *coordinates)
         }
         bursts->work[point] = logarithm(
             bursts->counted ? bl_column_get(instructions, row->bursts[i]) : (double)burst->busy);
+        bursts->busy[point] = (double)burst->busy;
         bursts->bursts[point++] = burst;
     }
-    bursts->starts[index + 1] = point;
 }
 
 /* Default features keep a least range, or the noise of a run with one phase would fill the space.
@@ -98,24 +106,30 @@ bl_status bl_select_bursts(const bl_cluster_settings *settings, bl_arena *arena,
 {
     const bl_run *run = bursts->run;
     BL_TRY(choose_features(settings, bursts, error));
+#pragma omp parallel for schedule(dynamic) num_threads(run->threads)
     for (size_t r = 0; r < run->ranks.count; r++)
         apply_limits(bursts, run->ranks.at[r], settings->min_duration);
     if (settings->min_duration == BL_UNKNOWN)
         BL_TRY(bl_filter_short_kinds(run, bursts->peers));
-    size_t count = 0;
-    for (size_t r = 0; r < run->ranks.count; r++)
-        BL_EACH(const bl_burst, burst, run->ranks.at[r]->bursts)
-            count += burst->cluster != BL_FILTERED;
+    size_t rows = bursts->peers->row_count;
+    BL_NEED(bursts->starts = BL_NEW(arena, size_t, rows + 1));
+#pragma omp parallel for schedule(dynamic) num_threads(run->threads)
+    for (size_t row = 0; row < rows; row++)
+        bursts->starts[row + 1] = count_chosen(run, &bursts->peers->rows[row]);
+    for (size_t row = 0; row < rows; row++)
+        bursts->starts[row + 1] += bursts->starts[row];
+    size_t count = bursts->starts[rows];
     if (count > INT32_MAX)
         return BL_FAIL(error, BL_BAD_INPUT, "over %d bursts; raise --min-duration", INT32_MAX);
     double *coordinates = BL_NEW(arena, double, count * bursts->points.dimensions);
     bursts->bursts = BL_NEW(arena, bl_burst *, count);
     bursts->work = BL_NEW(arena, double, count);
-    bursts->starts = BL_NEW(arena, size_t, bursts->peers->row_count + 1);
+    bursts->busy = BL_NEW(arena, double, count);
     BL_NEED(!arena->failed);
     bursts->points.coordinates = coordinates;
     bursts->points.count = count;
-    for (size_t row = 0; row < bursts->peers->row_count; row++)
+#pragma omp parallel for schedule(dynamic) num_threads(run->threads)
+    for (size_t row = 0; row < rows; row++)
         fill_row(bursts, row, coordinates);
     normalise(bursts, settings->normalize, coordinates);
     return BL_OK;

@@ -86,6 +86,8 @@ static bl_status filter(histogram *self, const bl_run *run, const bl_peers *peer
     bl_sort(kinds, count, sizeof *kinds, shortest_first);
     for (size_t i = 0; i < count && (allowance -= kinds[i]->total) > 0; i++)
         kinds[i]->filtered = true;
+    if (count == 0 || !kinds[0]->filtered)
+        return BL_OK;
     const uint32_t *bin_of = self->bin_of.at;
     for (const bl_row *row = peers->rows; row < peers->rows + peers->row_count; row++) {
         for (size_t i = 0; i < row->count; i++) {

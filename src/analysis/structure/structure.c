@@ -28,33 +28,36 @@ static bl_status number_by_time(const bl_burst_points *bursts, double min_share,
     double time = 0;
     for (size_t p = 0; p < bursts->points.count; p++) {
         order[partition->labels[p]].label = partition->labels[p];
-        order[partition->labels[p]].time += (double)bursts->bursts[p]->busy;
-        time += (double)bursts->bursts[p]->busy;
+        order[partition->labels[p]].time += bursts->busy[p];
+        time += bursts->busy[p];
     }
     bl_sort(order + 1, partition->alphabet - 1, sizeof *order, most_time_first);
     size_t kept = 1;
     for (size_t i = 1; i < partition->alphabet; i++)
         number[order[i].label] = order[i].time < min_share * time ? BL_FILTERED : (int32_t)kept++;
     partition->alphabet = kept;
-    for (size_t p = 0; p < bursts->points.count; p++)
+#pragma omp parallel for num_threads(bursts->run->threads)
+    for (size_t p = 0; p < bursts->points.count; p++) {
         bursts->bursts[p]->cluster = number[partition->labels[p]];
+        partition->labels[p] = (uint32_t)number[partition->labels[p]];
+    }
     return BL_OK;
 }
 
-/* Takes the labels from the bursts, and drops the points that are now filtered. */
 static void drop_filtered(bl_burst_points *bursts, uint32_t *labels)
 {
     size_t kept = 0, dimensions = bursts->points.dimensions;
     double *coordinates = (double *)bursts->points.coordinates;
     for (size_t row = 0, p = 0; row < bursts->peers->row_count; row++) {
         for (; p < bursts->starts[row + 1]; p++) {
-            if (bursts->bursts[p]->cluster == BL_FILTERED) {
+            if (labels[p] == (uint32_t)BL_FILTERED) {
                 bursts->bursts[p]->flags |= BL_BURST_SMALL_CLUSTER;
                 continue;
             }
             for (size_t k = 0; k < dimensions; k++)
                 coordinates[kept * dimensions + k] = coordinates[p * dimensions + k];
-            labels[kept] = (uint32_t)bursts->bursts[p]->cluster;
+            labels[kept] = labels[p];
+            bursts->busy[kept] = bursts->busy[p];
             bursts->work[kept] = bursts->work[p];
             bursts->bursts[kept++] = bursts->bursts[p];
         }
@@ -107,19 +110,22 @@ bl_status bl_find_structure(bl_run *run, const bl_peers *peers, const bl_structu
                        .min_points = settings->min_points ? settings->min_points
                                                           : BL_MAX(run->ranks.count / 4, 2)};
     bl_burst_points *bursts = &structure->bursts;
-    BL_TRY(bl_select_bursts(settings, arena, bursts, error));
-    bl_partition partition = {.labels = BL_NEW(arena, uint32_t, bursts->points.count),
-                              .positions = BL_NEW(arena, uint32_t, bursts->points.count)};
+    bl_arena *by_point = &structure->point_arena;
+    BL_TRY(bl_select_bursts(settings, by_point, bursts, error));
+    bl_partition partition = {.labels = BL_NEW(by_point, uint32_t, bursts->points.count),
+                              .positions = BL_NEW(by_point, uint32_t, bursts->points.count)};
     BL_NEED(partition.labels && partition.positions);
     bl_arena scratch = {0};
     bl_status status = cluster(structure, options, &partition, arena, &scratch);
     bl_arena_free(&scratch);
     BL_TRY(status);
     BL_TRY(number_by_time(bursts, settings->min_share, &partition, arena));
-    drop_filtered(bursts, partition.labels);
+    if (settings->min_share > 0)
+        drop_filtered(bursts, partition.labels);
 
     BL_TRY(align(structure, false, options->threads, &partition));
     structure->width = partition.width;
+#pragma omp parallel for num_threads(options->threads)
     for (size_t p = 0; p < bursts->points.count; p++)
         bursts->bursts[p]->position = (int32_t)partition.positions[p];
     BL_TRY(bl_summarise_clusters(structure, settings, &partition, arena));
@@ -127,4 +133,14 @@ bl_status bl_find_structure(bl_run *run, const bl_peers *peers, const bl_structu
         BL_TRY(align(structure, true, options->threads, &partition));
     structure->role_positions = partition.positions;
     return bl_score_roles(structure, &partition, arena);
+}
+
+void bl_release_points(bl_structure *structure)
+{
+    bl_burst_points *bursts = &structure->bursts;
+    bl_arena_free(&structure->point_arena);
+    bursts->points.coordinates = bursts->work = bursts->busy = NULL;
+    bursts->bursts = NULL;
+    bursts->starts = NULL;
+    structure->role_positions = NULL;
 }

@@ -16,6 +16,7 @@ typedef struct {
     bl_burst **bursts;
     size_t *starts; /* by row of `peers`, with one more at the end */
     double *work;   /* by point: ln of its instructions where they are counted, else of its time */
+    double *busy;   /* by point: nanoseconds */
     bool counted;
 } bl_burst_points;
 
@@ -60,6 +61,7 @@ typedef struct {
     size_t width; /* columns of the alignment */
     bl_role_score *roles;
     uint32_t *role_positions; /* by point: its column when each role is aligned on its own */
+    bl_arena point_arena;     /* holds all that is by point */
 } bl_structure;
 
 typedef struct {
@@ -70,10 +72,14 @@ typedef struct {
     bool original_ladder; /* choose it, and min_points, exactly as ClusteringSuite does */
 } bl_structure_options;
 
-/* Sets `cluster` and `position` in the run's bursts. Memory comes from `arena`, but for `tree`.
+/* Sets `cluster` and `position` in the run's bursts. Memory comes from `arena`, but for `tree`
+ * and what bl_release_points frees.
  * BL_BAD_INPUT when the settings name a counter that no burst has. */
 BL_MUST_CHECK bl_status bl_find_structure(bl_run *run, const bl_peers *peers,
                                           const bl_structure_options *options, bl_arena *arena,
                                           bl_structure *structure, bl_error *error);
+
+/* Frees the points and `role_positions`. The clusters stay. */
+void bl_release_points(bl_structure *structure);
 
 #endif

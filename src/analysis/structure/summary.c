@@ -32,10 +32,10 @@ static void list_averaged(bl_structure *structure, const bl_cluster_settings *se
 }
 
 /* Over the bursts that carry it, which is how multiplexed sets give a full list of counters. */
-static void average(bl_structure *structure, size_t which, double *counts)
+static void average(bl_structure *structure, size_t which, double *sums)
 {
     const bl_run *run = structure->bursts.run;
-    memset(counts, 0, (structure->cluster_count + 1) * sizeof *counts);
+    double *counts = sums + structure->cluster_count + 1;
     for (size_t r = 0; r < run->ranks.count; r++) {
         const bl_rank *rank = run->ranks.at[r];
         bl_feature_reader reader = bl_feature_bind(&structure->averaged[which], rank);
@@ -43,13 +43,13 @@ static void average(bl_structure *structure, size_t which, double *counts)
             int32_t cluster = rank->bursts.at[i].cluster;
             double value = cluster == BL_FILTERED ? NAN : bl_feature_value(&reader, i);
             if (!isnan(value)) {
-                structure->clusters[cluster].means[which] += value;
+                sums[cluster] += value;
                 counts[cluster]++;
             }
         }
     }
     for (size_t c = 0; c <= structure->cluster_count; c++)
-        structure->clusters[c].means[which] /= counts[c] > 0 ? counts[c] : NAN;
+        structure->clusters[c].means[which] = counts[c] > 0 ? sums[c] / counts[c] : NAN;
 }
 
 typedef struct {
@@ -95,7 +95,8 @@ bl_status bl_summarise_clusters(bl_structure *structure, const bl_cluster_settin
     BL_NEED(structure->averaged = BL_NEW(arena, bl_feature, MOST_AVERAGED));
     list_averaged(structure, settings);
     double *means = BL_NEW(arena, double, alphabet * structure->averaged_count);
-    double *counts = BL_NEW(arena, double, alphabet), time = 0;
+    size_t stride = 2 * alphabet + 16; /* threads share no cache line */
+    double *sums = BL_NEW(arena, double, stride * structure->averaged_count), time = 0;
     bl_symbol_score *scores = BL_NEW(arena, bl_symbol_score, alphabet);
     load *loads = BL_NEW(arena, load, alphabet);
     BL_NEED(!arena->failed);
@@ -112,11 +113,15 @@ bl_status bl_summarise_clusters(bl_structure *structure, const bl_cluster_settin
                                               .means = means + c * structure->averaged_count};
     for (size_t p = 0; p < structure->bursts.points.count; p++) {
         bl_ns *total = &structure->clusters[partition->labels[p]].total;
-        *total = BL_MIN(*total + structure->bursts.bursts[p]->busy, BL_TIME_LIMIT);
+        *total = BL_MIN(*total + (bl_ns)structure->bursts.busy[p], BL_TIME_LIMIT);
     }
-    for (size_t which = 0; which < structure->averaged_count; which++)
-        average(structure, which, counts);
-    measure_imbalance(structure, loads);
+#pragma omp parallel for schedule(dynamic) num_threads(structure->bursts.run->threads)
+    for (size_t which = 0; which <= structure->averaged_count; which++) {
+        if (which == structure->averaged_count)
+            measure_imbalance(structure, loads);
+        else
+            average(structure, which, sums + which * stride);
+    }
     return BL_OK;
 }
 
@@ -149,7 +154,7 @@ static bl_status score_role(bl_structure *structure, const bl_partition *partiti
             labels[at] = partition->labels[point];
             positions[at] = partition->positions[point];
             leftmost = BL_MIN(leftmost, positions[at]);
-            weights[labels[at]] += (double)bursts->bursts[point]->busy;
+            weights[labels[at]] += bursts->busy[point];
         }
     }
     for (size_t at = 0; at < starts[count]; at++)

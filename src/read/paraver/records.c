@@ -6,9 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-
-#define WORD 8
-#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+#include "read/paraver/fields.h"
 
 bl_status bl_prv_open(const char *path, bl_prv_file *file, bl_error *error)
 {
@@ -30,85 +28,6 @@ void bl_prv_close(bl_prv_file *file)
     bl_prv_header_free(&file->header);
     free(file->fields.at);
     *file = (bl_prv_file){0};
-}
-
-/* Eight bytes from `at`, the first lowest, each less '0'. Nothing past `last_word` + 8 is read. */
-static inline uint64_t load_digits(const char *at, const char *last_word)
-{
-    const char *from = BL_MIN(at, last_word);
-    uint64_t word = 0;
-    memcpy(&word, from, WORD);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
-    return word >> 8 * (at - from) ^ EACH_BYTE('0');
-}
-
-/* The top bit is set in the first byte that is no digit. */
-static inline uint64_t non_digits(uint64_t digits)
-{
-    return ((digits + EACH_BYTE(0x76)) | digits) & EACH_BYTE(0x80);
-}
-
-/* Joins eight digits into pairs, fours and then one number. */
-static inline uint64_t join_digits(uint64_t digits)
-{
-    digits = (digits * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
-    digits = (digits * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
-    return digits * (1 + (UINT64_C(10000) << 32)) >> 32;
-}
-
-/* Splits a line of plain numbers of up to 15 digits, eight bytes at a time. That is nearly every
- * line of a trace, and most of the cost of reading one. 0: the line is of another form. */
-static size_t split_quickly(const bl_line *line, int64_t *fields)
-{
-    static const uint64_t powers[WORD] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
-    if (line->length < WORD)
-        return 0;
-    const char *end = line->text + line->length, *last_word = end + 1 - WORD;
-    int64_t *field = fields;
-    for (const char *at = line->text + 2;; at++) {
-        uint64_t digits = load_digits(at, last_word), stops = non_digits(digits);
-        if (stops) {
-            int length = __builtin_ctzll(stops) / 8;
-            if (length == 0)
-                return 0;
-            *field++ = (int64_t)join_digits(digits << (64 - 8 * length));
-            at += length;
-        } else {
-            uint64_t more = load_digits(at + WORD, last_word);
-            if (!(stops = non_digits(more)))
-                return 0;
-            int length = __builtin_ctzll(stops) / 8;
-            *field++ = (int64_t)(join_digits(digits) * powers[length] +
-                                 join_digits(more << 8 << (56 - 8 * length)));
-            at += WORD + length;
-        }
-        if (*at != ':')
-            return at == end ? (size_t)(field - fields) : 0;
-    }
-}
-
-/* Also takes signs, all 64 bits, blanks around numbers and a last colon. 0: it is malformed. */
-static size_t split_carefully(const char *at, const char *end, int64_t *fields)
-{
-    size_t count = 0;
-    while (*at == ':') {
-        at += 1 + strspn(at + 1, " \t\r");
-        bool negative = *at == '-';
-        if (at == end)
-            break;
-        if (!isdigit((unsigned char)at[negative]))
-            return 0;
-        uint64_t value = 0;
-        for (at += negative; isdigit((unsigned char)*at); at++)
-            if (__builtin_mul_overflow(value, 10, &value) ||
-                __builtin_add_overflow(value, *at - '0', &value))
-                return 0;
-        fields[count++] = (int64_t)(negative ? -value : value);
-        at += strspn(at, " \t\r");
-    }
-    return at == end ? count : 0;
 }
 
 static inline bool to_nanoseconds(bl_prv_file *file, size_t place)
@@ -207,9 +126,7 @@ bl_status bl_prv_parse_line(bl_prv_file *file)
     if (file->kind == BL_PRV_OTHER || file->kind == BL_PRV_MALFORMED)
         return BL_OK;
     BL_NEED(BL_RESERVE(file->fields, line->length / 2));
-    file->fields.count = text == line->text ? split_quickly(line, file->fields.at) : 0;
-    if (file->fields.count == 0)
-        file->fields.count = split_carefully(text + 1, end, file->fields.at);
+    file->fields.count = bl_prv_split(text + 1, end, file->fields.at);
     if ((file->fault = check(file)))
         file->kind = BL_PRV_MALFORMED;
     return BL_OK;
