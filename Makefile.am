@@ -13,7 +13,7 @@ libcore_la_LIBADD = $(DEPS_LIBS) $(OTF2_LIBS) -lm
 noinst_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
-EXTRA_DIST = LICENSE README.md bootstrap docs experiments paper
+EXTRA_DIST = bootstrap docs experiments paper
 BUILT_SOURCES =
 CLEANFILES = embedded_files.c chart.min.js
 
@@ -60,4 +60,5 @@ include src/store/files.am
 include src/report/files.am
 include src/cli/files.am
 include src/rewrite/files.am
+include packaging/files.am
 include tests/files.am

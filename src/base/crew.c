@@ -55,8 +55,10 @@ static void assign(const bl_jobs *jobs, int size, assignment *plan, int64_t *loa
 static void send_orders(const bl_crew *crew, int threads, const bl_jobs *jobs,
                         const assignment *first, const assignment *end)
 {
+    if (!crew)
+        return;
     int errand = 0;
-    while (first < end && crew->errands[errand] && crew->errands[errand] != jobs->errand)
+    while (crew->errands[errand] && crew->errands[errand] != jobs->errand)
         errand++;
     for (const assignment *next = first, *batch_end = first; next < end; next++) {
         if (next == batch_end) {

@@ -28,7 +28,19 @@ typedef struct {
 
 struct bl_names {
     shard shards[SHARDS];
+    _Atomic bool failed;
 };
+
+static bl_name note_failure(bl_names *names)
+{
+    names->failed = true;
+    return NULL;
+}
+
+bool bl_names_failed(const bl_names *names)
+{
+    return names->failed;
+}
 
 bl_names *bl_names_new(void)
 {
@@ -103,7 +115,7 @@ static bl_name intern_mended(bl_names *names, const char *text, size_t length)
 {
     char *copy = malloc(length + 1);
     if (!copy)
-        return NULL;
+        return note_failure(names);
     memcpy(copy, text, length);
     for (size_t at = 0; (at += bl_utf8_prefix(copy + at, length - at)) < length;)
         copy[at] = '?';
@@ -122,7 +134,9 @@ bl_name bl_intern(bl_names *names, const char *text, size_t length)
     pthread_mutex_lock(&part->lock);
     bl_name name = find_or_add(part, hash, text, length, &invalid);
     pthread_mutex_unlock(&part->lock);
-    return invalid ? intern_mended(names, text, length) : name;
+    if (invalid)
+        return intern_mended(names, text, length);
+    return name ? name : note_failure(names);
 }
 
 bl_name bl_intern_text(bl_names *names, const char *text)
@@ -137,7 +151,7 @@ bl_name bl_intern_format(bl_names *names, const char *format, ...)
     va_start(arguments, format);
     bl_text_vadd(&text, format, arguments);
     va_end(arguments);
-    bl_name name = text.failed ? NULL : bl_intern(names, text.at, text.count);
+    bl_name name = text.failed ? note_failure(names) : bl_intern(names, text.at, text.count);
     free(text.at);
     return name;
 }

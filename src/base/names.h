@@ -2,6 +2,7 @@
 #ifndef BL_BASE_NAMES_H
 #define BL_BASE_NAMES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,6 +21,9 @@ void bl_names_free(bl_names *names);
 bl_name bl_intern(bl_names *names, const char *text, size_t length);
 bl_name bl_intern_text(bl_names *names, const char *text);
 bl_name bl_intern_format(bl_names *names, const char *format, ...) BL_PRINTF(2);
+
+/* Whether one of them ever failed, since its NULL may have passed for "unknown". */
+bool bl_names_failed(const bl_names *names);
 
 /* A hash of the text in constant time; 0 for NULL. */
 uint64_t bl_name_hash(bl_name name);

@@ -61,6 +61,11 @@ static bl_status refill(bl_stream *stream)
         stream->buffer.count += (size_t)got;
         stream->total += (uint64_t)got;
     }
+    if (stream->total > BL_LINE_LIMIT && !gzdirect(stream->file) &&
+        stream->total / BL_EXPANSION_LIMIT > (uint64_t)gzoffset(stream->file))
+        return BL_FAIL(stream->error, BL_BAD_INPUT,
+                       "%s: the gzip data expands over %d times; if it is sound, gunzip it first",
+                       stream->path, BL_EXPANSION_LIMIT);
     return BL_OK;
 }
 

@@ -9,6 +9,8 @@
 #include "base/error.h"
 
 #define BL_LINE_LIMIT ((size_t)64 << 20) /* bytes */
+/* Past its first BL_LINE_LIMIT bytes, gzip data may expand this many times. Traces do 5 to 30. */
+#define BL_EXPANSION_LIMIT 400
 
 typedef struct bl_stream bl_stream;
 
@@ -17,7 +19,8 @@ BL_MUST_CHECK bl_status bl_stream_open(const char *path, bl_stream **stream, bl_
 void bl_stream_close(bl_stream *stream);
 
 /* Both calls lend bytes that the caller may change, until the next call. When gzip data is cut
- * short or corrupt, they first hand out all that is good and then return BL_DAMAGED. */
+ * short or corrupt, they first hand out all that is good and then return BL_DAMAGED. Past
+ * BL_EXPANSION_LIMIT they return BL_BAD_INPUT. */
 
 /* The next bytes; *length is 0 at the end. */
 BL_MUST_CHECK bl_status bl_stream_chunk(bl_stream *stream, char **bytes, size_t *length);

@@ -20,6 +20,9 @@ typedef struct {
 
 static bl_status claim_files(job *self)
 {
+    BL_EACH(bl_file, file, self->files) /* what `simulate` leaves beside its traces */
+        file->claimed = !file->named && strcmp(bl_base_name(file->path), "truth.json") == 0 &&
+                        bl_starts_with(file->head, "{\"simulated\": true");
     for (const bl_trace_format *const *format = bl_formats; *format; format++) {
         size_t first = self->sources.count;
         BL_TRY((*format)->claim(&self->files, &self->sources, self->error));

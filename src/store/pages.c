@@ -1,7 +1,6 @@
 #include "store/pages.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,8 +14,7 @@ enum {
     OVERFLOW_ROOM = BL_PAGE_SIZE - 4,
     FAN_OUT = (BL_PAGE_SIZE - INTERIOR_HEADER) / (2 + 4 + 8),
     LOCK_PAGE = (1 << 30) / BL_PAGE_SIZE + 1, /* holds the file locks, and never data */
-    SIZE_FIELD = 28,
-    PAGES_AT_ONCE = 512
+    SIZE_FIELD = 28
 };
 
 static void put_big_endian(unsigned char *out, size_t length, size_t value)
@@ -69,9 +67,6 @@ static void end_leaf(bl_pages *self)
 {
     uint32_t number = new_page(self);
     write_page(self, LEAF, number);
-    if (number % PAGES_AT_ONCE == 0) /* the disk starts now, and not at the final fsync */
-        posix_fadvise(self->file, (off_t)(number - PAGES_AT_ONCE) * BL_PAGE_SIZE,
-                      (off_t)PAGES_AT_ONCE * BL_PAGE_SIZE, POSIX_FADV_DONTNEED);
     if (!BL_PUSH(self->children, (bl_child_page){number, self->rows}))
         self->fault = ENOMEM;
 }

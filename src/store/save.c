@@ -49,6 +49,7 @@ static bl_status write_database(void *context, const char *draft, const char *pa
     int fault = schema.failed ? ENOMEM : write_rows(results, &extras, draft, schema.at);
     free(schema.at);
     free(extras.at);
+    BL_NEED(!bl_names_failed(results->run.names));
     if (fault == 0 || fault == ENOMEM)
         return fault ? BL_NO_MEMORY : BL_OK;
     return BL_FAIL(error, BL_FAILED, "%s: cannot be written: %s", path, strerror(fault));

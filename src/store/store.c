@@ -36,6 +36,24 @@ static bl_status check_version(bl_store *store)
     return BL_OK;
 }
 
+static int deny_recursion(void *context, int action, const char *a, const char *b, const char *c,
+                          const char *d)
+{
+    (void)context, (void)a, (void)b, (void)c, (void)d;
+    return action == SQLITE_RECURSIVE ? SQLITE_DENY : SQLITE_OK;
+}
+
+/* A recursive view need never end, and burstline stores none. Preparing a query runs nothing. */
+static bl_status check_views(bl_store *store)
+{
+    sqlite3_set_authorizer(store->db, deny_recursion, NULL);
+    sqlite3_stmt *views = bl_query(store, "SELECT name FROM sqlite_schema WHERE type = 'view'");
+    while (bl_next_row(store, &views))
+        sqlite3_finalize(bl_query(store, "SELECT * FROM \"%w\"", bl_cell_text(views, 0)));
+    sqlite3_set_authorizer(store->db, NULL, NULL);
+    return store->status;
+}
+
 bl_status bl_store_open(const char *path, bl_store *store, bl_error *error)
 {
     struct stat facts;
@@ -55,7 +73,8 @@ bl_status bl_store_open(const char *path, bl_store *store, bl_error *error)
                             NULL, NULL, NULL);
     if (code != SQLITE_OK)
         fail(store, code);
-    return check_version(store);
+    BL_TRY(check_version(store));
+    return check_views(store);
 }
 
 /* A temporary view hides the table of its name. Labels are the columns after `run`. */

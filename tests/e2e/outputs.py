@@ -100,6 +100,21 @@ def test_awkward_places():
         assert Results(folder / "file:out 结果").tables() == clean
 
 
+def test_read_only_inputs_and_a_decimal_comma_locale():
+    folder, locales, out = shutil.copytree(SAMPLE, scratch() / "traces"), scratch(), scratch()
+    for path in (*folder.iterdir(), folder):
+        path.chmod(0o555)
+    if not shutil.which("localedef"):
+        raise Skip("localedef")
+    run("-i", "de_DE", "-f", "UTF-8", locales / "de_DE.UTF-8", program="localedef")
+    german = os.environ | {"LOCPATH": str(locales), "LC_ALL": "de_DE.UTF-8"}
+    assert run("%.1f", 1, program="printf", env=german).stdout == "1,0"
+    run("analyze", folder, "-o", out, "--min-slowdown=0.03", env=german)
+    assert Results(out).tables() == analyze(SAMPLE).tables() and (out / "figures/slowdown.png").exists()
+    assert run("show", out, "ranks", env=german).stdout == run("show", out, "ranks").stdout
+    assert sorted(os.listdir(folder)) == sorted(os.listdir(SAMPLE))
+
+
 def test_a_file_cut_short_is_a_warning_and_no_accusation():
     trace = simulate("--fault=slow-compute,rank=1")
     whole = (trace / "rank5.pt.trace.json").read_bytes()

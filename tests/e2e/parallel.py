@@ -56,8 +56,10 @@ def test_a_damaged_file_warns_and_a_bad_one_ends_all():
 def test_an_experiment_spreads_its_runs():
     runs = f'<run name="good" path="{SAMPLE}"/><run name="bad" path="{SOURCE}/LICENSE"/>'
     runs += '<simulate name="made" repetitions="4"><set name="iterations" value="8"/></simulate>'
-    plan, alone, spread = write(scratch() / "plan.xml", f"<experiment>{runs}</experiment>"), scratch(), scratch()
-    run("experiment", plan, "-o", alone, status=1)
+    plan, spread = write(scratch() / "plan.xml", f"<experiment>{runs}</experiment>"), scratch()
+    run("experiment", plan, "-o", spread, status=1)
+    alone = Results(spread).tables(but=())
+    shutil.rmtree(spread)
     assert "5 analysed, 0 reused, 1 failed" in mpirun(4, "experiment", plan, "-o", spread, status=1).stdout
-    assert Results(spread).tables(but=()) == Results(alone).tables(but=())
+    assert Results(spread).tables(but=()) == alone
     assert "0 analysed, 5 reused" in mpirun(2, "experiment", plan, "-o", spread, status=1).stdout

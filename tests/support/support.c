@@ -21,7 +21,7 @@ static int remove_entry(const char *path, const struct stat *about, int type, st
 
 static void clean_up(void)
 {
-    if (scratch_root)
+    if (scratch_root && !getenv("KEEP_FIXTURES")) /* as the fuzzer's seeds */
         nftw(scratch_root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     bl_names_free(paths);
 }

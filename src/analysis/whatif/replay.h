@@ -38,9 +38,12 @@ BL_MUST_CHECK bl_status bl_order_events(bl_replay *replay, bl_arena *arena);
 /* The nanoseconds by which the mean rank ends earlier than in the trace. Clears the changes. */
 double bl_run_replay(const bl_replay *replay);
 
+/* An empty one for a rank without bursts. */
 static inline const bl_row *bl_main_row(const bl_peers *peers, size_t rank)
 {
-    return &peers->rows[peers->row_starts[rank]];
+    static const bl_row none = {0};
+    size_t first = peers->row_starts[rank];
+    return first < peers->row_starts[rank + 1] ? &peers->rows[first] : &none;
 }
 
 static inline size_t bl_call_task(const bl_replay *replay, size_t rank, size_t call)

@@ -120,7 +120,7 @@ bl_status bl_prv_join_part(bl_prv_trace *trace, bl_prv_part *part, bool *spoilt)
     BL_TRY(take_loose_lines(trace, &part->loose));
     if ((*spoilt = !seams_agree(trace, later)))
         return BL_OK;
-    int16_t slots[BL_PRV_COUNTER_LIMIT];
+    int16_t slots[BL_PRV_COUNTER_LIMIT] = {0};
     for (size_t i = 0; i < later->meanings.counters.count; i++) {
         bl_prv_meaning *meaning =
             bl_prv_meaning_of(&trace->meanings, later->meanings.counters.at[i]);

@@ -1,0 +1,3 @@
+repo:
+  namespace: burstline
+  api: v2.0
