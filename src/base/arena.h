@@ -7,8 +7,8 @@
 #include <stddef.h>
 
 typedef struct {
-    union bl_arena_block *_Atomic newest;
     _Atomic bool failed; /* some allocation returned NULL: check once after several */
+    union bl_arena_block *_Atomic newest; /* not first: clang takes no 0 for it */
 } bl_arena;
 
 /* Zeroed room for `count` elements (0 is fine), or NULL. */

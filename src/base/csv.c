@@ -1,6 +1,7 @@
 #include "base/csv.h"
 
 #include <csv.h>
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
@@ -55,6 +56,26 @@ static void take_cell(void *bytes, size_t length, void *context)
     bl_text_append(&self->text, "", 1);
 }
 
+/* A Chinese keyboard types U+FF01 to U+FF5E for ASCII, and a header's "(us)" so typed would hide
+ * its column. Rows with numbers are data, and keep their text. */
+static void narrow_header(const bl_csv_row *row)
+{
+    for (size_t i = 0; i < row->count; i++)
+        if (isdigit((unsigned char)row->cells[i][0]))
+            return;
+    for (size_t i = 0; i < row->count; i++) {
+        char *to = row->cells[i];
+        for (const unsigned char *from = (const unsigned char *)to; *from;) {
+            bool in_block = from[0] == 0xef && (from[1] | 1) == 0xbd && from[2] >> 6 == 2;
+            int ascii = in_block ? (from[1] & 1) * 64 + (from[2] & 63) + ' ' : 0;
+            bool is_wide = ascii > ' ' && ascii <= '~';
+            *to++ = (char)(is_wide ? ascii : *from);
+            from += is_wide ? 3 : 1;
+        }
+        *to = '\0';
+    }
+}
+
 static bl_status visit_row(table *self)
 {
     BL_NEED(!self->text.failed);
@@ -67,6 +88,7 @@ static bl_status visit_row(table *self)
     }
     self->row.cells = self->cells.at;
     self->row.count = self->cells.count;
+    narrow_header(&self->row);
     return blank ? BL_OK : self->visit(self->context, &self->row);
 }
 

@@ -87,6 +87,9 @@ static bl_status read_rows(sequence_reader *self, bl_stream *stream)
         if (!line.text)
             break;
         self->line = line.number;
+        if (memchr(line.text, '\r', line.length))
+            return BL_FAIL(self->error, BL_BAD_INPUT,
+                           "%s: its lines end in CR alone; convert them to LF", self->path);
         size_t indent = strspn(line.text, " \t");
         char *text = line.text + indent;
         if (indent == line.length || *text == '#' || *text == ';')

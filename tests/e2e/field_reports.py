@@ -96,6 +96,18 @@ def test_minified_or_resaved_json_gives_the_clean_tables():
         assert results.tables(but=["inputs", "platform"]) == clean().tables(but=["inputs", "platform"])
 
 
+def test_a_retyped_header_gives_the_clean_tables():
+    def retyped(edit):
+        folder = job("--format=prof")
+        for path in folder.rglob("op_summary*.csv"):
+            header, rows = path.read_text().split("\n", 1)
+            write(path, f"{edit(header)}\n{rows}")
+        return analyze(folder).tables(but=["inputs", "collection"])
+
+    typed = str.maketrans("()_", "（） ")
+    assert retyped(lambda header: header.translate(typed).title()) == retyped(str)
+
+
 def test_a_cut_at_any_place_makes_its_rank_neither_slow_nor_fast():
     for share in (0.001, 0.1, 0.5, 0.9, 0.999):
         results = analyze(with_text(lambda text: text[: int(share * len(text))], ranks="2"))

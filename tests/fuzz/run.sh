@@ -54,7 +54,7 @@ for target; do
         done
         rm -rf "$corpus-seeds"
     fi
-    FUZZ_TARGET=$target "$build/tests/fuzz/fuzzer" "$corpus" -max_total_time="$seconds" -max_len=40000 \
+    TMPDIR=${TMPDIR:-/dev/shm} FUZZ_TARGET=$target "$build/tests/fuzz/fuzzer" "$corpus" -max_total_time="$seconds" -max_len=40000 \
         -timeout=10 -artifact_prefix="$corpus-" >"$corpus.log" 2>&1 || failed=1
     echo "$target: $(grep -a 'SUMMARY\|^Done' "$corpus.log" | head -n 1)"
 done

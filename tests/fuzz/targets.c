@@ -20,6 +20,7 @@
 
 typedef struct {
     char folder[512], last_file[1024];
+    bool saves; /* for a share of the inputs, since it takes most of the time */
     bl_error error;
 } trial;
 
@@ -50,11 +51,11 @@ static bl_status trace(trial *self)
     options.input.options.threads = 1;
     bl_results results;
     bl_status status = bl_analyse(&options, &results, &self->error);
-    if (status == BL_OK)
+    if (status == BL_OK && self->saves)
         status = bl_save_results(&results, path, &self->error);
     bl_results_free(&results);
     bl_analysis_options_free(&options);
-    return status == BL_OK ? read_back(self) : status;
+    return status == BL_OK && self->saves ? read_back(self) : status;
 }
 
 static bl_status cluster_xml(trial *self)
@@ -173,7 +174,7 @@ bool fuzz_target_holds(const char *target, const char *bundle, size_t length)
     size_t chosen = 0;
     while (chosen < BL_COUNT_OF(targets) && strcmp(targets[chosen].name, target) != 0)
         chosen++;
-    trial self = {0};
+    trial self = {.saves = length % 16 == 0};
     const char *temporary = getenv("TMPDIR");
     snprintf(self.folder, sizeof self.folder, "%s/fuzz-XXXXXX", temporary ? temporary : "/tmp");
     if (chosen == BL_COUNT_OF(targets) || !mkdtemp(self.folder))

@@ -87,7 +87,8 @@ static bl_status take_task_header(void *context, bl_csv_row *row)
         if (is_field(self, column) || !is_metric(label) || bl_contains_any_case(label, "wait"))
             continue;
         for (char *at = label; *at && !bl_starts_with(at, "(GB/s)"); at++)
-            *at = (char)tolower((unsigned char)*at);
+            *at = (char)(*at == ' ' && isalpha((unsigned char)at[1]) ? '_'
+                                                                     : tolower((unsigned char)*at));
         metric found = {column, bl_intern_text(self->capture->reading->names, label)};
         BL_NEED(found.name && BL_PUSH(self->metrics, found));
     }

@@ -103,7 +103,7 @@ static int visit_event(bl_json_builder *self)
     if (self->progress.visits++ < self->visited)
         return 1;
     const char *text = self->text.at;
-    if (!BL_RESERVE(self->args, self->arg_offsets.count))
+    if (!BL_RESERVE(self->args, self->arg_offsets.count + 1)) /* never NULL */
         return go_on(self, BL_NO_MEMORY);
     for (size_t i = 0; i < self->arg_offsets.count; i++)
         self->args.at[i] = (bl_json_member){text + self->arg_offsets.at[i].key,

@@ -18,8 +18,8 @@ typedef struct {
 typedef struct {
     char phase;                              /* `ph`; 0 when missing */
     const char *name, *category, *pid, *tid; /* "" when missing */
-    bl_ns time, duration; /* from `ts` and `dur`, numbers or strings; else BL_UNKNOWN */
-    const bl_json_member *args;
+    bl_ns time, duration;       /* from `ts` and `dur`, numbers or strings; else BL_UNKNOWN */
+    const bl_json_member *args; /* never NULL */
     size_t arg_count;
     const char *id; /* that the ends of a flow share; "" when missing */
 } bl_json_event;
