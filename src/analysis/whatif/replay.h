@@ -41,7 +41,8 @@ double bl_run_replay(const bl_replay *replay);
 /* An empty one for a rank without bursts. */
 static inline const bl_row *bl_main_row(const bl_peers *peers, size_t rank)
 {
-    static const bl_row none = {0};
+    static uint32_t no_bursts[1];
+    static const bl_row none = {.bursts = no_bursts};
     size_t first = peers->row_starts[rank];
     return first < peers->row_starts[rank + 1] ? &peers->rows[first] : &none;
 }
