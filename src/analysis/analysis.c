@@ -70,8 +70,9 @@ static bl_status find_iterations(bl_results *results)
 static bl_status compute_metrics(void *context, size_t index)
 {
     bl_results *results = context;
-    const bl_rank *rank = results->run.ranks.at[index];
-    BL_TRY(bl_measure_iterations(rank, &results->arena, &results->metrics[index]));
+    bl_rank *rank = results->run.ranks.at[index];
+    BL_TRY(bl_measure_iterations(rank, index, &results->matching, &results->arena,
+                                 &results->metrics[index]));
     return bl_measure_preparation(rank, &results->arena, &results->metrics[index]);
 }
 
@@ -92,26 +93,15 @@ static bl_status diagnose(bl_results *results)
         (bl_case){.run = &results->run,
                   .peers = &results->peers,
                   .metrics = results->metrics,
+                  .matching = &results->matching,
                   .links = &results->links,
                   .marked = results->marked,
                   .counted = results->structure.bursts.counted,
                   .min_slowdown = results->options->min_slowdown,
                   .communication_threshold = results->options->communication_threshold};
-    bl_what_if replay = {0};
-    bl_status status = BL_OK, prepared = BL_OK;
-#pragma omp parallel sections num_threads(BL_MIN(results->run.threads, 2))
-    {
-#pragma omp section
-        status = bl_diagnose(&results->facts, &results->arena, &results->diagnosis);
-#pragma omp section
-        prepared = bl_prepare_what_if(&results->facts, &results->matching, &replay);
-    }
-    if (status == BL_OK)
-        status =
-            prepared ? prepared : bl_ask_what_if(&replay, &results->diagnosis, &results->scenarios);
-    double unexplained = results->scenarios.count > 0 ? replay.unexplained : 0;
-    bl_what_if_free(&replay);
-    BL_TRY(status);
+    BL_TRY(bl_diagnose(&results->facts, &results->arena, &results->diagnosis));
+    double unexplained = 0;
+    BL_TRY(bl_ask_what_if(&results->facts, &results->diagnosis, &results->scenarios, &unexplained));
     if (unexplained > MUCH_UNEXPLAINED)
         return bl_run_note(&results->run,
                            "%.0f%% of the time is in calls whose partners are unknown, "

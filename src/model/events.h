@@ -72,6 +72,7 @@ typedef enum {
 } bl_burst_flag;
 
 #define BL_FILTERED (-1)
+#define BL_THREAD_LIMIT 1048575 /* of one rank; an event's `thread` has room for no more */
 
 /* Computation between two communications or phase borders. */
 typedef struct {
@@ -81,14 +82,14 @@ typedef struct {
     /* Hash of what ends it: the call and its call site, or its own name where it has one. Equal
      * on all ranks at the same place in the program; free of ranks, sizes and addresses. */
     uint64_t closer;
-    int32_t thread;     /* from 0 */
     int32_t iteration;  /* as in bl_span */
     int32_t step;       /* index into the rank's steps, or BL_NONE; set by the analysis */
     uint32_t operators; /* how many spans it joins; 0 where a reader made the burst */
     int32_t cluster;    /* set by the analysis: from 1, 0 for noise, or BL_FILTERED */
     int32_t position;   /* set by the analysis: its alignment column, or BL_NONE */
-    uint8_t phase;      /* bl_phase */
-    uint8_t flags;      /* bl_burst_flag bits */
+    signed thread : 21; /* from 0 */
+    unsigned phase : 3; /* bl_phase */
+    unsigned flags : 8; /* bl_burst_flag bits */
 } bl_burst;
 
 typedef enum {
@@ -102,20 +103,19 @@ typedef enum {
  * operation. Waiting for peers is inside. */
 typedef struct {
     bl_ns begin, end;
-    bl_ns issue;       /* when the host asked for it, if before `begin`; else BL_UNKNOWN */
-    bl_name name;      /* the operation alone, alike on all ranks: "all_reduce", "MPI_Bcast" */
-    bl_name group;     /* process group or communicator, alike on its members; may be NULL */
-    int64_t bytes;     /* or BL_UNKNOWN */
-    int64_t sequence;  /* a number that all members give this collective, or BL_UNKNOWN */
-    int32_t peer;      /* the other rank of a send or receive, or BL_NONE */
-    int32_t thread;    /* from 0; 0 for devices and a library's worker threads */
-    int32_t iteration; /* as in bl_span */
-    int32_t model;     /* or BL_NONE */
-    int32_t step;      /* as in bl_burst */
-    int32_t match;     /* set by the analysis: what it shares with its partners, or BL_NONE */
-    bl_ns wait;        /* set by the analysis: until the last partner arrives, or BL_UNKNOWN */
-    uint8_t kind;      /* bl_call_kind */
-    bool on_device;
+    bl_ns issue;        /* when the host asked for it, if before `begin`; else BL_UNKNOWN */
+    bl_name name;       /* the operation alone, alike on all ranks: "all_reduce", "MPI_Bcast" */
+    bl_name group;      /* process group or communicator, alike on its members; may be NULL */
+    int64_t bytes;      /* or BL_UNKNOWN */
+    int64_t sequence;   /* a number that all members give this collective, or BL_UNKNOWN */
+    int32_t peer;       /* the other rank of a send or receive, or BL_NONE */
+    int32_t iteration;  /* as in bl_span */
+    int32_t model;      /* or BL_NONE */
+    int32_t step;       /* as in bl_burst */
+    int32_t match;      /* set by the analysis: what it shares with its partners, or BL_NONE */
+    signed thread : 21; /* from 0; 0 for devices and a library's worker threads */
+    unsigned kind : 4;  /* bl_call_kind */
+    bool on_device : 1;
 } bl_call;
 
 /* A matched message, kept by its sender. */
@@ -171,7 +171,6 @@ static inline bl_call bl_call_between(bl_ns begin, bl_ns end)
                      .sequence = BL_UNKNOWN,
                      .peer = BL_NONE,
                      .match = BL_NONE,
-                     .wait = BL_UNKNOWN,
                      .iteration = BL_NONE,
                      .model = BL_NONE,
                      .step = BL_NONE};

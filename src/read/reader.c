@@ -41,6 +41,14 @@ static bl_status take_over(bl_reading *reading, bl_rank *rank)
     return BL_OK;
 }
 
+bl_status bl_check_threads(bl_reading *reading, size_t threads)
+{
+    if (threads <= BL_THREAD_LIMIT)
+        return BL_OK;
+    return BL_FAIL(reading->error, BL_BAD_INPUT, "%s: a rank has over %d threads",
+                   reading->source->files.at[0]->path, BL_THREAD_LIMIT);
+}
+
 bl_status bl_deliver(bl_reading *reading, bl_rank *rank)
 {
     return bl_deliver_all(reading, &rank, 1);

@@ -111,4 +111,7 @@ BL_MUST_CHECK bl_status bl_warn(bl_reading *reading, const char *format, ...) BL
 /* Records something worth knowing that costs no data. */
 BL_MUST_CHECK bl_status bl_note(bl_reading *reading, const char *format, ...) BL_PRINTF(2);
 
+/* BL_BAD_INPUT where one rank has more than BL_THREAD_LIMIT. */
+BL_MUST_CHECK bl_status bl_check_threads(bl_reading *reading, size_t threads);
+
 #endif

@@ -29,8 +29,8 @@ static void put_communication(bl_writer *writer, const bl_rank *rank,
         if (!step->has_communication)
             continue;
         put_step(writer, rank, step);
-        bl_ns times[] = {step->stage, step->communication, step->computation, step->times.wait,
-                         step->times.transfer};
+        bl_ns times[] = {step->stage, step->communication, step->computation, step->times->wait,
+                         step->times->transfer};
         for (size_t i = 0; i < BL_COUNT_OF(times); i++)
             bl_put_us(writer, times[i]);
     }
@@ -48,11 +48,11 @@ static void put_breakdown(bl_writer *writer, const bl_rank *rank, const bl_rank_
 {
     for (size_t i = 0; i < rank->steps.count; i++) {
         const bl_step_metrics *step = &metrics->steps[i];
-        if (step->times.compute == BL_UNKNOWN && step->times.communication == BL_UNKNOWN)
+        if (step->times->compute == BL_UNKNOWN && step->times->communication == BL_UNKNOWN)
             continue;
         bl_put_number(writer, rank->id);
         bl_put_number(writer, step->number);
-        put_times(writer, &step->times);
+        put_times(writer, step->times);
         bl_put_number(writer, step->model);
         bl_put_us(writer, rank->measures.steps.at[i].starved);
         bl_put_us(writer, rank->measures.steps.at[i].late);

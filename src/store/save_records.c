@@ -3,8 +3,9 @@
 
 typedef void record_rows(bl_writer *writer, const bl_rank *rank);
 
-static void put_calls(bl_writer *writer, const bl_rank *rank, bool collectives)
+static void put_calls(bl_writer *writer, const bl_results *results, size_t index, bool collectives)
 {
+    const bl_rank *rank = results->run.ranks.at[index];
     BL_EACH(const bl_call, call, rank->calls) {
         if ((call->kind == BL_CALL_COLLECTIVE) != collectives)
             continue;
@@ -16,22 +17,22 @@ static void put_calls(bl_writer *writer, const bl_rank *rank, bool collectives)
             bl_put_text(writer, call->group);
         else
             bl_put_number(writer, call->peer);
-        int64_t values[] = {call->begin, call->end - call->begin, call->wait, call->bytes,
-                            call->sequence};
+        int64_t values[] = {call->begin, call->end - call->begin,
+                            bl_wait(&results->matching, index, call), call->bytes, call->sequence};
         for (size_t i = 0; i < BL_COUNT_OF(values); i++)
             bl_put_integer(writer, values[i]);
         bl_put_number(writer, call->match);
     }
 }
 
-static void put_collectives(bl_writer *writer, const bl_rank *rank)
+static void put_collectives(bl_writer *writer, const void *results, size_t index)
 {
-    put_calls(writer, rank, true);
+    put_calls(writer, results, index, true);
 }
 
-static void put_exchanges(bl_writer *writer, const bl_rank *rank)
+static void put_exchanges(bl_writer *writer, const void *results, size_t index)
 {
-    put_calls(writer, rank, false);
+    put_calls(writer, results, index, false);
 }
 
 static void put_messages(bl_writer *writer, const bl_rank *rank)
@@ -161,12 +162,13 @@ void bl_save_records(bl_writer *writer, const bl_results *results)
     static const struct {
         const char *table;
         record_rows *rows;
-    } tables[] = {{"collectives", put_collectives},  {"exchanges", put_exchanges},
-                  {"messages", put_messages},        {"process_groups", put_groups},
+    } tables[] = {{"messages", put_messages},        {"process_groups", put_groups},
                   {"platform", put_platform},        {"collection", put_collection},
                   {"operator_times", put_operators}, {"workload", put_workload},
                   {"utilization", put_utilization},  {"system", put_system},
                   {"timeline", put_timeline},        {"timeline_names", put_timeline_names}};
+    bl_put_table(writer, "collectives", results->run.ranks.count, put_collectives, results);
+    bl_put_table(writer, "exchanges", results->run.ranks.count, put_exchanges, results);
     for (size_t i = 0; i < BL_COUNT_OF(tables); i++)
         bl_put_table(writer, tables[i].table, results->run.ranks.count, put_rank,
                      &(filling){&results->run, tables[i].rows});

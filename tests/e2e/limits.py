@@ -41,6 +41,12 @@ def test_a_billion_ranks():
     assert analyze(write(scratch() / "t.json", trace(16777215))).column("SELECT rank FROM ranks") == [16777215]
 
 
+def test_a_million_threads():
+    assert "number of threads" in refused("t.prv", "#Paraver (01/01/2026 at 00:00):10_ns:1(1):1:1(1048576:1),0\n")
+    rows = "".join(f"0,{thread},work,0,1\n" for thread in range(MIB))
+    assert "1048575 threads" in refused("t.csv", "rank,thread,name,start_us,end_us\n" + rows)
+
+
 def test_xml_loads_no_entity():
     secret = write(scratch() / "secret", "hidden")
     plan = f'<!DOCTYPE experiment [<!ENTITY x SYSTEM "{secret}">]><experiment>&x;</experiment>'

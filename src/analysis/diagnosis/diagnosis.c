@@ -73,13 +73,14 @@ static bl_status find_usual_own(bl_diagnosis *diagnosis, bl_arena *arena)
 bl_status bl_diagnose(const bl_case *facts, bl_arena *arena, bl_diagnosis *diagnosis)
 {
     size_t groups = facts->peers->group_count, ranks = facts->run->ranks.count;
-    bl_panel *panels = BL_NEW(arena, bl_panel, groups);
+    bl_panel *panels = BL_NEW(&diagnosis->panel_arena, bl_panel, groups);
     BL_NEED(panels && (diagnosis->verdicts = BL_NEW(arena, bl_verdict, ranks)));
     diagnosis->jury = (bl_jury){panels, groups, ranks, log1p(facts->min_slowdown), NULL};
-    BL_TRY(bl_fill_ledger(facts->run, facts->metrics, facts->counted, arena, &diagnosis->ledger));
+    BL_TRY(bl_fill_ledger(facts->run, facts->metrics, facts->matching, facts->counted, arena,
+                          &diagnosis->ledger));
     for (size_t g = 0; g < groups; g++)
-        BL_TRY(bl_lay_out_panel(&diagnosis->ledger, facts->peers, g, facts->marked, arena,
-                                &panels[g]));
+        BL_TRY(bl_lay_out_panel(&diagnosis->ledger, facts->peers, g, facts->marked,
+                                &diagnosis->panel_arena, &panels[g]));
     BL_TRY(bl_judge_ranks(facts, diagnosis));
     BL_TRY(bl_judge_links(facts, diagnosis));
     BL_TRY(find_usual_own(diagnosis, arena));
@@ -90,10 +91,18 @@ bl_status bl_diagnose(const bl_case *facts, bl_arena *arena, bl_diagnosis *diagn
     return BL_OK;
 }
 
-void bl_diagnosis_free(bl_diagnosis *diagnosis)
+void bl_release_panels(bl_diagnosis *diagnosis)
 {
     for (size_t p = 0; p < diagnosis->jury.panel_count; p++)
         free(diagnosis->jury.panels[p].cells.at);
+    bl_arena_free(&diagnosis->panel_arena);
+    diagnosis->jury = (bl_jury){0};
+    diagnosis->heavy_stage = NULL;
+}
+
+void bl_diagnosis_free(bl_diagnosis *diagnosis)
+{
+    bl_release_panels(diagnosis);
     free(diagnosis->anomalies.at);
     free(diagnosis->findings.at);
     *diagnosis = (bl_diagnosis){0};

@@ -48,6 +48,7 @@ typedef struct {
     const bl_run *run;
     const bl_peers *peers;
     const bl_rank_metrics *metrics;
+    const bl_matching *matching;
     const bl_link_totals *links;
     bool marked;                                  /* the steps are the trace's own */
     bool counted;                                 /* instructions are */
@@ -63,11 +64,15 @@ typedef struct {
     bl_anomalies anomalies;
     bl_findings findings;        /* costliest first */
     const bl_panel *heavy_stage; /* the subject of a stage-imbalance, or NULL */
+    bl_arena panel_arena;
 } bl_diagnosis;
 
 /* Memory comes from `arena`, but for what bl_diagnosis_free releases, also after a failure. */
 BL_MUST_CHECK bl_status bl_diagnose(const bl_case *facts, bl_arena *arena, bl_diagnosis *diagnosis);
 void bl_diagnosis_free(bl_diagnosis *diagnosis);
+
+/* Frees the jury and its panels. The verdicts and the ledger stay. */
+void bl_release_panels(bl_diagnosis *diagnosis);
 
 const char *bl_class_name(bl_class class);
 const char *bl_pattern_name(bl_pattern pattern);

@@ -1,7 +1,6 @@
 #include "analysis/diagnosis/ledger.h"
 
 #include "algorithms/robust.h"
-#include "analysis/matching/matching.h"
 #include "base/hash.h"
 
 #define NEGLIGIBLE_SHARE 0.01
@@ -76,7 +75,8 @@ static void sum_bursts(const bl_rank *rank, bool counted, entry *entries)
     }
 }
 
-static void sum_calls(const bl_rank *rank, entry *entries)
+static void sum_calls(const bl_rank *rank, size_t index, const bl_matching *matching,
+                      entry *entries)
 {
     bl_name name = NULL;
     bool synchronising = false;
@@ -88,9 +88,10 @@ static void sum_calls(const bl_rank *rank, entry *entries)
         if (!name || call->name != name)
             synchronising = bl_is_synchronising(call);
         name = call->name;
-        own->transfers_unknown |= synchronising && call->wait == BL_UNKNOWN;
-        if (synchronising && call->wait != BL_UNKNOWN)
-            own->values[BL_ACCOUNT_TRANSFER] += (double)(call->end - call->begin - call->wait);
+        bl_ns wait = bl_wait(matching, index, call);
+        own->transfers_unknown |= synchronising && wait == BL_UNKNOWN;
+        if (synchronising && wait != BL_UNKNOWN)
+            own->values[BL_ACCOUNT_TRANSFER] += (double)(call->end - call->begin - wait);
     }
 }
 
@@ -104,7 +105,8 @@ static void complete(const bl_rank *rank, size_t index, const bl_step_metrics *s
     const bl_step_measure *measure = &rank->measures.steps.at[index];
     double *values = own->values;
     if (!own->has_work) {
-        bl_ns compute = step->times.compute != BL_UNKNOWN ? step->times.compute : step->computation;
+        bl_ns compute =
+            step->times->compute != BL_UNKNOWN ? step->times->compute : step->computation;
         values[BL_PHASE_COMPUTE] = values[BL_ACCOUNT_WORK] = compute > 0 ? (double)compute : NAN;
     }
     values[BL_ACCOUNT_INPUT] = bl_real_time(measure->starved);
@@ -113,10 +115,10 @@ static void complete(const bl_rank *rank, size_t index, const bl_step_metrics *s
     values[BL_ACCOUNT_LATE] = bl_real_time(measure->late);
     bool device_only = !own->has_work || (rank->calls.count > 0 && rank->calls.at[0].on_device);
     values[BL_ACCOUNT_IDLE] =
-        device_only && measure->late == BL_UNKNOWN ? bl_real_time(step->times.idle) : NAN;
+        device_only && measure->late == BL_UNKNOWN ? bl_real_time(step->times->idle) : NAN;
     values[BL_ACCOUNT_OWN] = values[BL_ACCOUNT_WORK] + or_zero(values[BL_ACCOUNT_INPUT]) +
                              or_zero(values[BL_ACCOUNT_LATE]) + or_zero(values[BL_ACCOUNT_IDLE]);
-    values[BL_ACCOUNT_EXPOSED] = bl_real_time(step->times.exposed);
+    values[BL_ACCOUNT_EXPOSED] = bl_real_time(step->times->exposed);
     values[BL_ACCOUNT_STEP] = bl_real_time(step->duration);
     values[BL_ACCOUNT_SHAPE] = (double)(bl_hash_add(own->places, own->collectives) >> 40);
     if (own->transfers_unknown || values[BL_ACCOUNT_TRANSFER] == 0)
@@ -154,12 +156,20 @@ static double tolerable_share(const entry *entries, size_t count, double *scratc
     return NEGLIGIBLE_SHARE + (usual < 0.25 ? 1.5 * usual : 0);
 }
 
-static void enter_rank(bl_ledger *ledger, size_t index, const bl_step_metrics *steps,
-                       entry *entries, double *scratch)
+typedef struct {
+    bl_ledger *ledger;
+    const bl_rank_metrics *metrics;
+    const bl_matching *matching;
+    bl_arena *arena;
+} keeper;
+
+static void enter_steps(const keeper *self, size_t index, entry *entries, double *scratch)
 {
+    const bl_ledger *ledger = self->ledger;
+    const bl_step_metrics *steps = self->metrics[index].steps;
     const bl_rank *rank = ledger->run->ranks.at[index];
     sum_bursts(rank, ledger->counted, entries);
-    sum_calls(rank, entries);
+    sum_calls(rank, index, self->matching, entries);
     for (size_t i = 0; i < rank->steps.count; i++)
         complete(rank, i, &steps[i], &entries[i]);
     add_intervals(rank, steps, entries);
@@ -167,7 +177,9 @@ static void enter_rank(bl_ledger *ledger, size_t index, const bl_step_metrics *s
     for (size_t i = 0; i < rank->steps.count; i++) {
         const entry *own = &entries[i];
         const uint64_t *key =
-            bsearch(&steps[i].key, ledger->keys, ledger->iterations, sizeof *key, ascending);
+            i < ledger->iterations && ledger->keys[i] == steps[i].key
+                ? &ledger->keys[i]
+                : bsearch(&steps[i].key, ledger->keys, ledger->iterations, sizeof *key, ascending);
         bool fair =
             key && !rank->incomplete && !(rank->cut_short && i + 1 == rank->steps.count) &&
             (own->has_work || rank->bursts.count == 0 || !isnan(own->values[BL_ACCOUNT_WORK])) &&
@@ -178,29 +190,34 @@ static void enter_rank(bl_ledger *ledger, size_t index, const bl_step_metrics *s
     }
 }
 
-bl_status bl_fill_ledger(const bl_run *run, const bl_rank_metrics *metrics, bool counted,
-                         bl_arena *arena, bl_ledger *ledger)
+static bl_status enter_rank(void *context, size_t index)
+{
+    const keeper *self = context;
+    const bl_ledger *ledger = self->ledger;
+    for (bl_account account = 0; account < BL_ACCOUNT_COUNT; account++)
+        for (size_t i = 0; i < ledger->iterations; i++)
+            bl_ledger_row(ledger, account, index)[i] = NAN;
+    size_t steps = ledger->run->ranks.at[index]->steps.count;
+    BL_NEED(ledger->iteration_of[index] = BL_NEW(self->arena, int32_t, steps));
+    entry *entries = calloc(steps + 1, sizeof *entries);
+    double *scratch = calloc(steps + 1, sizeof *scratch);
+    bool fits = entries && scratch;
+    if (fits)
+        enter_steps(self, index, entries, scratch);
+    free(entries);
+    free(scratch);
+    return fits ? BL_OK : BL_NO_MEMORY;
+}
+
+bl_status bl_fill_ledger(const bl_run *run, const bl_rank_metrics *metrics,
+                         const bl_matching *matching, bool counted, bl_arena *arena,
+                         bl_ledger *ledger)
 {
     *ledger = (bl_ledger){.run = run, .counted = counted};
     BL_TRY(list_keys(ledger, metrics, arena));
     size_t size = run->ranks.count * ledger->iterations;
-    for (bl_account account = 0; account < BL_ACCOUNT_COUNT; account++) {
+    for (bl_account account = 0; account < BL_ACCOUNT_COUNT; account++)
         BL_NEED(ledger->values[account] = BL_NEW(arena, float, size));
-        for (size_t i = 0; i < size; i++)
-            ledger->values[account][i] = NAN;
-    }
     BL_NEED(ledger->iteration_of = BL_NEW(arena, int32_t *, run->ranks.count));
-    for (size_t r = 0; r < run->ranks.count; r++) {
-        size_t steps = run->ranks.at[r]->steps.count;
-        BL_NEED(ledger->iteration_of[r] = BL_NEW(arena, int32_t, steps));
-        entry *entries = calloc(steps + 1, sizeof *entries);
-        double *scratch = calloc(steps + 1, sizeof *scratch);
-        bool fits = entries && scratch;
-        if (fits)
-            enter_rank(ledger, r, metrics[r].steps, entries, scratch);
-        free(entries);
-        free(scratch);
-        BL_NEED(fits);
-    }
-    return BL_OK;
+    return bl_for_each_rank(run, enter_rank, &(keeper){ledger, metrics, matching, arena});
 }

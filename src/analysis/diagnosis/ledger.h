@@ -32,7 +32,8 @@ typedef struct {
 
 /* Memory comes from `arena`. */
 BL_MUST_CHECK bl_status bl_fill_ledger(const bl_run *run, const bl_rank_metrics *metrics,
-                                       bool counted, bl_arena *arena, bl_ledger *ledger);
+                                       const bl_matching *matching, bool counted, bl_arena *arena,
+                                       bl_ledger *ledger);
 
 /* Whether a burst says anything about its rank's speed. `instructions` is NULL where the run is
  * not counted. */

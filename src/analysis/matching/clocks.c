@@ -1,8 +1,7 @@
 /* Clock offsets. The members of a collective end it nearly together, so the median difference of
  * their ends is the difference of their clocks. Offsets spread from rank to rank through shared
  * calls, and the ranks of one host then get their host's. */
-#include "analysis/matching/matching.h"
-#include "analysis/metrics/metrics.h"
+#include "analysis/matching/clocks.h"
 
 enum {
     SAMPLES = 63 /* for each rank */
@@ -20,7 +19,7 @@ typedef struct {
 
 typedef struct {
     const bl_run *run;
-    const bl_matching *matching;
+    const bl_partner_lists *matching;
     clock_state *clocks;
     size_t *queue, queued;
     bool *used; /* by match */
@@ -126,7 +125,7 @@ static void share_host_clocks(clock_state **order, size_t count)
     }
 }
 
-bl_status bl_estimate_clocks(const bl_run *run, bl_matching *matching)
+bl_status bl_estimate_clocks(const bl_run *run, const bl_partner_lists *matching, bl_ns *offsets)
 {
     size_t count = run->ranks.count;
     bl_arena arena = {0};
@@ -145,7 +144,7 @@ bl_status bl_estimate_clocks(const bl_run *run, bl_matching *matching)
         }
         share_host_clocks(order, count);
         for (size_t r = 0; r < count; r++)
-            matching->offsets[r] = bl_difference(self.clocks[r].offset, self.clocks[0].offset);
+            offsets[r] = bl_difference(self.clocks[r].offset, self.clocks[0].offset);
     }
     bl_arena_free(&arena);
     return fits ? BL_OK : BL_NO_MEMORY;

@@ -1,6 +1,6 @@
 #include "analysis/matching/matching.h"
 
-#include "analysis/metrics/metrics.h"
+#include "analysis/matching/clocks.h"
 #include "analysis/reduce/steps.h"
 #include "base/hash.h"
 #include "base/text.h"
@@ -32,7 +32,7 @@ typedef struct {
     BL_VECTOR(uint64_t) step_keys;
     uint32_t *lane_of; /* by call, rank after rank; BL_ABSENT for one that cannot be matched */
     strand *strands;
-    bl_matching *result;
+    bl_partner_lists result;
 } matcher;
 
 bool bl_is_synchronising(const bl_call *call)
@@ -141,7 +141,7 @@ static int longest_first(const void *left, const void *right)
     return a->count != b->count ? BL_COMPARE(b->count, a->count) : BL_COMPARE(a->calls, b->calls);
 }
 
-static void add_match(bl_matching *result, const strand *strands, size_t count,
+static void add_match(bl_partner_lists *result, const strand *strands, size_t count,
                       const bl_call *reference, ptrdiff_t place)
 {
     size_t start = result->starts[result->count], end = start;
@@ -175,7 +175,7 @@ static void match_lane(matcher *self, const bl_partner *calls, size_t size, bool
             self->strands[kept++] = own;
     }
     for (ptrdiff_t place = 0; place < reference.count; place++)
-        add_match(self->result, self->strands, kept, reference.calls[place].call, place);
+        add_match(&self->result, self->strands, kept, reference.calls[place].call, place);
 }
 
 static bl_status match(matcher *self, size_t total, bl_arena *scratch)
@@ -184,7 +184,9 @@ static bl_status match(matcher *self, size_t total, bl_arena *scratch)
     bl_partner *sorted = BL_NEW(scratch, bl_partner, total);
     self->lane_of = BL_NEW(scratch, uint32_t, total);
     self->strands = BL_NEW(scratch, strand, run->ranks.count);
-    BL_NEED(sorted && self->lane_of && self->strands);
+    self->result.partners = BL_NEW(scratch, bl_partner, total);
+    self->result.starts = BL_NEW(scratch, size_t, total / 2 + 2);
+    BL_NEED(sorted && self->lane_of && !scratch->failed);
     for (size_t r = 0, done = 0; r < run->ranks.count; done += run->ranks.at[r++]->calls.count)
         BL_TRY(find_lanes(self, r, self->lane_of + done));
     size_t used = 0;
@@ -203,20 +205,24 @@ static bl_status match(matcher *self, size_t total, bl_arena *scratch)
     return BL_OK;
 }
 
-static void measure_waits(const bl_matching *matching)
+static bl_status time_matches(const bl_run *run, const bl_partner_lists *lists, bl_arena *arena,
+                              bl_matching *matching)
 {
-    for (size_t m = 0; m < matching->count; m++) {
-        const bl_partner *first = matching->partners + matching->starts[m];
-        const bl_partner *end = matching->partners + matching->starts[m + 1];
-        bl_ns latest = BL_UNKNOWN;
-        for (const bl_partner *own = first; own < end; own++)
-            latest = BL_MAX(latest, bl_difference(own->call->begin, matching->offsets[own->rank]));
-        for (const bl_partner *own = first; own < end; own++) {
-            bl_call *call = own->call;
-            bl_ns wait = latest - bl_difference(call->begin, matching->offsets[own->rank]);
-            call->wait = BL_MIN(wait, call->end - call->begin);
+    *matching = (bl_matching){lists->count, BL_NEW(arena, bl_match, lists->count),
+                              BL_NEW(arena, bl_ns, run->ranks.count)};
+    BL_NEED(matching->matches && matching->offsets);
+    BL_TRY(bl_estimate_clocks(run, lists, matching->offsets));
+    for (size_t m = 0; m < lists->count; m++)
+        matching->matches[m] = (bl_match){BL_UNKNOWN, lists->starts[m + 1] - lists->starts[m]};
+    for (size_t r = 0; r < run->ranks.count; r++) {
+        BL_EACH(const bl_call, call, run->ranks.at[r]->calls) {
+            if (call->match == BL_NONE)
+                continue;
+            bl_ns *last = &matching->matches[call->match].last_arrival;
+            *last = BL_MAX(*last, bl_difference(call->begin, matching->offsets[r]));
         }
     }
+    return BL_OK;
 }
 
 bl_status bl_match_calls(const bl_run *run, const bl_peers *peers, bool marked, bl_arena *arena,
@@ -225,19 +231,14 @@ bl_status bl_match_calls(const bl_run *run, const bl_peers *peers, bool marked, 
     size_t total = 0;
     for (size_t r = 0; r < run->ranks.count; r++)
         total += run->ranks.at[r]->calls.count;
-    *matching = (bl_matching){.partners = BL_NEW(arena, bl_partner, total),
-                              .starts = BL_NEW(arena, size_t, total / 2 + 2),
-                              .offsets = BL_NEW(arena, bl_ns, run->ranks.count)};
-    BL_NEED(!arena->failed);
-    matcher self = {.run = run, .peers = peers, .marked = marked, .result = matching};
+    matcher self = {.run = run, .peers = peers, .marked = marked};
     bl_arena scratch = {0};
     bl_status status = match(&self, total, &scratch);
+    if (status == BL_OK)
+        status = time_matches(run, &self.result, arena, matching);
     bl_arena_free(&scratch);
     bl_index_free(&self.index);
     free(self.lanes.at);
     free(self.step_keys.at);
-    BL_TRY(status);
-    BL_TRY(bl_estimate_clocks(run, matching));
-    measure_waits(matching);
-    return BL_OK;
+    return status;
 }

@@ -43,20 +43,21 @@ static void add_times(bl_times *sum, const bl_times *more)
     sum->transfer = bl_add_known(sum->transfer, more->transfer);
 }
 
-static void add_call(bl_times *times, const bl_call *call)
+static void add_call(bl_times *times, const bl_call *call, bl_ns wait)
 {
-    times->wait = bl_add_known(times->wait, call->wait);
-    times->transfer =
-        bl_add_known(times->transfer, bl_difference(call->end - call->begin, call->wait));
+    times->wait = bl_add_known(times->wait, wait);
+    times->transfer = bl_add_known(times->transfer, bl_difference(call->end - call->begin, wait));
 }
 
-static void sum_calls(const bl_rank *rank, bl_rank_metrics *metrics, step_sums *sums)
+static void sum_calls(const bl_rank *rank, size_t index, const bl_matching *matching,
+                      bl_rank_metrics *metrics, step_sums *sums)
 {
     BL_EACH(const bl_call, call, rank->calls) {
-        add_call(&metrics->totals, call);
+        bl_ns wait = bl_wait(matching, index, call);
+        add_call(&metrics->totals, call, wait);
         if (call->step == BL_NONE)
             continue;
-        add_call(&metrics->steps[call->step].times, call);
+        add_call(metrics->steps[call->step].times, call, wait);
         bl_ns *receiving = &sums[call->step].receiving;
         if (call->kind == BL_CALL_RECEIVE && call->thread == 0)
             *receiving = bl_add_known(*receiving, call->end - call->begin);
@@ -91,7 +92,7 @@ static void use_reported(const bl_rank *rank, const bl_step_finder *finder,
         add_times(&sum, times);
         int32_t step = bl_find_step(finder, times->iteration, times->model, 0);
         if (step != BL_NONE) {
-            fill_in_times(&metrics->steps[step].times, times);
+            fill_in_times(metrics->steps[step].times, times);
             sums[step].stage_reported = times->stage != BL_UNKNOWN;
         }
     }
@@ -115,7 +116,7 @@ static void trace_steps(const bl_rank *rank, bl_step_metrics *steps)
         }
         own->begin = step->begin;
         own->duration = bl_difference(step->end, step->begin);
-        fill_in(&own->duration, own->times.span);
+        fill_in(&own->duration, own->times->span);
         own->fp_bp = bl_difference(backward, forward);
         own->refresh = bl_difference(end, backward);
         own->interval = step->interval;
@@ -139,12 +140,12 @@ static void split_step(bl_step_metrics *own, const step_sums *sums, bool by_mark
         fill_in(&own->computation, own->stage);
         return;
     }
-    own->communication = own->times.exposed;
-    own->computation = own->times.compute;
-    own->stage = own->times.stage;
-    fill_in(&own->stage, bl_difference(own->times.span, sums->receiving));
+    own->communication = own->times->exposed;
+    own->computation = own->times->compute;
+    own->stage = own->times->stage;
+    fill_in(&own->stage, bl_difference(own->times->span, sums->receiving));
     own->has_communication = own->communication != BL_UNKNOWN || own->computation != BL_UNKNOWN ||
-                             own->times.wait != BL_UNKNOWN;
+                             own->times->wait != BL_UNKNOWN;
 }
 
 static void split_steps(const bl_rank *rank, const step_sums *sums, bl_rank_metrics *metrics)
@@ -167,8 +168,8 @@ static void split_steps(const bl_rank *rank, const step_sums *sums, bl_rank_metr
     metrics->communication_ratio = tails + passes > 0 ? tails / (tails + passes) : NAN;
 }
 
-static bl_status measure(const bl_rank *rank, const bl_step_finder *finder, bl_arena *scratch,
-                         bl_rank_metrics *metrics)
+static bl_status measure(bl_rank *rank, size_t index, const bl_matching *matching,
+                         const bl_step_finder *finder, bl_arena *scratch, bl_rank_metrics *metrics)
 {
     step_sums *sums = BL_NEW(scratch, step_sums, rank->steps.count);
     uint64_t *keys = BL_NEW(scratch, uint64_t, rank->steps.count);
@@ -179,10 +180,10 @@ static bl_status measure(const bl_rank *rank, const bl_step_finder *finder, bl_a
         metrics->steps[i] = (bl_step_metrics){.number = rank->steps.at[i].number,
                                               .model = rank->steps.at[i].model,
                                               .key = keys[i],
-                                              .times = rank->measures.steps.at[i].times};
+                                              .times = &rank->measures.steps.at[i].times};
     }
     metrics->totals = rank->measures.totals;
-    sum_calls(rank, metrics, sums);
+    sum_calls(rank, index, matching, metrics, sums);
     sum_reduces(rank, finder, sums);
     use_reported(rank, finder, metrics, sums);
     trace_steps(rank, metrics->steps);
@@ -190,14 +191,15 @@ static bl_status measure(const bl_rank *rank, const bl_step_finder *finder, bl_a
     return BL_OK;
 }
 
-bl_status bl_measure_iterations(const bl_rank *rank, bl_arena *arena, bl_rank_metrics *metrics)
+bl_status bl_measure_iterations(bl_rank *rank, size_t index, const bl_matching *matching,
+                                bl_arena *arena, bl_rank_metrics *metrics)
 {
     BL_NEED(metrics->steps = BL_NEW(arena, bl_step_metrics, rank->steps.count));
     bl_arena scratch = {0};
     bl_step_finder finder;
     bl_status status = bl_step_finder_init(&finder, rank);
     if (status == BL_OK)
-        status = measure(rank, &finder, &scratch, metrics);
+        status = measure(rank, index, matching, &finder, &scratch, metrics);
     bl_step_finder_free(&finder);
     bl_arena_free(&scratch);
     return status;

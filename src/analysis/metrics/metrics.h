@@ -3,7 +3,7 @@
 #ifndef BL_ANALYSIS_METRICS_METRICS_H
 #define BL_ANALYSIS_METRICS_METRICS_H
 
-#include "analysis/peers.h"
+#include "analysis/matching/matching.h"
 
 /* One iteration of one rank. */
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
     bl_ns begin;
     bl_ns fp_bp, refresh, interval, total, duration; /* the step trace */
     bool interval_outside;                           /* `duration` leaves the interval out */
-    bl_times times;                                  /* measured, or else as reported */
+    bl_times *times; /* in the rank's measures, now with waits and with what was reported */
     bool has_communication;
     bl_ns stage, communication, computation;
 } bl_step_metrics;
@@ -56,8 +56,9 @@ typedef struct {
 /* A run is input-bound when its devices wait for data for this share of the time. */
 #define BL_STARVED_SHARE 0.15
 
-/* The rank is measured and its calls are matched. Memory comes from `arena`. */
-BL_MUST_CHECK bl_status bl_measure_iterations(const bl_rank *rank, bl_arena *arena,
+/* The rank, which has this `index` in its run, is measured. Memory comes from `arena`. */
+BL_MUST_CHECK bl_status bl_measure_iterations(bl_rank *rank, size_t index,
+                                              const bl_matching *matching, bl_arena *arena,
                                               bl_rank_metrics *metrics);
 BL_MUST_CHECK bl_status bl_measure_preparation(const bl_rank *rank, bl_arena *arena,
                                                bl_rank_metrics *metrics);
@@ -66,24 +67,5 @@ const char *bl_feed_verdict_text(bl_feed_verdict verdict);
 
 /* The POP efficiencies. */
 bl_efficiency bl_measure_efficiency(const bl_run *run, const bl_peers *peers);
-
-/* a + b, where an unknown part counts as nothing and only two unknowns give an unknown. */
-static inline bl_ns bl_add_known(bl_ns a, bl_ns b)
-{
-    if (a == BL_UNKNOWN || b == BL_UNKNOWN)
-        return a == BL_UNKNOWN ? b : a;
-    return BL_MAX(BL_MIN(a + b, BL_TIME_LIMIT), -BL_TIME_LIMIT);
-}
-
-/* a - b, unknown when either is. */
-static inline bl_ns bl_difference(bl_ns a, bl_ns b)
-{
-    return a == BL_UNKNOWN || b == BL_UNKNOWN ? BL_UNKNOWN : bl_add_known(a, -b);
-}
-
-static inline double bl_real_time(bl_ns time)
-{
-    return time == BL_UNKNOWN ? NAN : (double)time;
-}
 
 #endif

@@ -1,5 +1,5 @@
-/* Infers what each event of a run waited for. */
-#include "analysis/whatif/replay.h"
+/* Infers what each event of a rank waited for. */
+#include "analysis/whatif/ties.h"
 #include "base/hash.h"
 #include "base/index.h"
 
@@ -10,110 +10,73 @@ enum {
 };
 
 typedef struct {
+    double begin, end;
+} period;
+
+typedef struct {
     double end;
     uint32_t call;
 } call_end;
 
-/* A call that cannot end before some event of another rank. */
 typedef struct {
-    uint32_t task, event;
-} dependency;
+    double time;
+    uint32_t event;
+    bool covers_previous;
+} candidate;
 
 typedef struct {
+    const bl_ties *ties;
     bl_replay *replay;
-    const bl_matching *matching;
-    double *times; /* by event, on the common clock */
-    bl_ns origin;
-    BL_VECTOR(dependency) dependencies;
-    size_t next_dependency;
-    /* Of the rank at hand: */
-    size_t index;
+    size_t index, first_burst, first_call, next_dependency;
     const bl_rank *rank;
     const bl_row *row;
-    BL_VECTOR(call_end) ends; /* ascending */
-    size_t ended;             /* the last place found in those */
+    period *bursts, *calls; /* on the common clock */
+    call_end *ends;         /* ascending */
+    size_t ended;           /* the last place found in those */
+    uint32_t *awaited_by;   /* by call: the first burst that waits for it, plus one */
     bl_index lanes;
     BL_VECTOR(uint32_t) last_in_lane;
+    BL_VECTOR(candidate) causes; /* of the event at hand */
     bool sends_block;
 } builder;
 
-static double common_time(const builder *self, size_t rank, bl_ns stamp)
+static const bl_burst *burst_at(const builder *self, size_t place)
 {
-    return (double)(stamp - self->origin) - (double)self->matching->offsets[rank];
+    return &self->rank->bursts.at[self->row->bursts[place]];
 }
 
-static void set_times(const builder *self, size_t index)
+static inline bl_status add_cause(builder *self, size_t event, double time, bool covers_previous)
 {
-    const bl_rank *rank = self->replay->run->ranks.at[index];
-    const bl_row *row = bl_main_row(self->replay->peers, index);
-    double *times = self->times + 2 * self->replay->first_tasks[index];
-    for (size_t i = 0; i < row->count; i++) {
-        *times++ = common_time(self, index, rank->bursts.at[row->bursts[i]].begin);
-        *times++ = common_time(self, index, rank->bursts.at[row->bursts[i]].end);
-    }
-    BL_EACH(const bl_call, call, rank->calls) {
-        *times++ = common_time(self, index, call->begin);
-        *times++ = common_time(self, index, call->end);
-    }
-}
-
-/* The task of the rank's last call that begins by `stamp`, if it lasts until then; or BL_ABSENT. */
-static uint32_t call_at(const builder *self, size_t index, bl_ns stamp)
-{
-    const bl_rank *rank = self->replay->run->ranks.at[index];
-    size_t low = 0, high = rank->calls.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (rank->calls.at[middle].begin <= stamp)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 && rank->calls.at[low - 1].end >= stamp
-               ? (uint32_t)bl_call_task(self->replay, index, low - 1)
-               : BL_ABSENT;
-}
-
-static bl_status add_message(builder *self, size_t sender, const bl_message *message)
-{
-    size_t receiver = bl_find_rank(self->replay->run, message->receiver);
-    if (receiver == self->replay->run->ranks.count)
-        return BL_OK;
-    uint32_t send = call_at(self, sender, message->sent);
-    uint32_t receive = call_at(self, receiver, message->received - 1);
-    if (send == BL_ABSENT || receive == BL_ABSENT)
-        return BL_OK;
-    BL_NEED(BL_PUSH(self->dependencies, (dependency){receive, 2 * send}));
-    const double *sending = self->times + 2 * (size_t)send;
-    double posted = self->times[2 * (size_t)receive];
-    if (sending[0] < posted && posted < sending[1]) /* the sender waited for its receiver */
-        BL_NEED(BL_PUSH(self->dependencies, (dependency){send, 2 * receive}));
+    BL_NEED(BL_PUSH(self->causes, (candidate){time, (uint32_t)event, covers_previous}));
     return BL_OK;
 }
 
-static int by_task(const void *left, const void *right)
+static double latest_cause(const builder *self)
 {
-    const dependency *a = left, *b = right;
-    return a->task != b->task ? BL_COMPARE(a->task, b->task) : BL_COMPARE(a->event, b->event);
-}
-
-static bl_status add_cause(builder *self, size_t event)
-{
-    BL_NEED(BL_PUSH(self->replay->causes, (bl_cause){(uint32_t)event, 0}));
-    return BL_OK;
-}
-
-/* Closes an event's list of causes, and returns the time of the latest. */
-static double close_event(builder *self, size_t event)
-{
-    bl_replay *replay = self->replay;
     double latest = -INFINITY;
-    for (size_t i = replay->cause_starts[event]; i < replay->causes.count; i++)
-        latest = BL_MAX(latest, self->times[replay->causes.at[i].event]);
-    for (size_t i = replay->cause_starts[event]; i < replay->causes.count; i++)
-        replay->causes.at[i].slack = (float)(latest - self->times[replay->causes.at[i].event]);
-    replay->cause_starts[event + 1] = (uint32_t)replay->causes.count;
+    BL_EACH(const candidate, cause, self->causes)
+        latest = BL_MAX(latest, cause->time);
     return latest;
+}
+
+/* Gives an event the causes gathered. Each has slack until `due`. */
+static inline bl_status close_event(builder *self, size_t event, double due)
+{
+    bl_cause *next = &self->replay->causes[event];
+    size_t count = self->causes.count;
+    if (count != 1) {
+        bl_causes *list = &self->replay->lists[self->index];
+        BL_NEED(list->count < UINT32_MAX && BL_RESERVE(*list, list->count + count + 1));
+        *next = (bl_cause){(uint32_t)(self->replay->event_count + self->index),
+                           .number = (uint32_t)list->count};
+        next = list->at + list->count;
+        *next++ = (bl_cause){.number = (uint32_t)count};
+        list->count += count + 1;
+    }
+    BL_EACH(const candidate, cause, self->causes)
+        *next++ = (bl_cause){cause->event, cause->covers_previous, {(float)(due - cause->time)}};
+    self->causes.count = 0;
+    return BL_OK;
 }
 
 static int earliest_first(const void *left, const void *right)
@@ -125,229 +88,218 @@ static int earliest_first(const void *left, const void *right)
 /* How many calls have ended by `time`. The search starts from a guess, which is mostly near. */
 static size_t ended_by(const builder *self, double time, size_t guess)
 {
-    while (guess < self->ends.count && self->ends.at[guess].end <= time)
+    while (guess < self->rank->calls.count && self->ends[guess].end <= time)
         guess++;
-    while (guess > 0 && self->ends.at[guess - 1].end > time)
+    while (guess > 0 && self->ends[guess - 1].end > time)
         guess--;
     return guess;
 }
 
-/* The begin of a task, and a little more: timers of different streams overlap by a few ticks. */
-static double just_after_begin(const builder *self, size_t task)
+/* The begin, and a little more: timers of different streams overlap by a few ticks. */
+static double just_after_begin(period task)
 {
-    const double *times = self->times + 2 * task;
-    return times[0] + fmin((times[1] - times[0]) / 100, LONGEST_OVERLAP);
+    return task.begin + BL_MIN((task.end - task.begin) / 100, LONGEST_OVERLAP);
 }
 
 /* Makes a task await the last calls that ended before it, back to those that ended at `since`. */
-static bl_status await_calls(builder *self, size_t waiting, double since)
+static bl_status await_calls(builder *self, period waiting, double since)
 {
-    size_t ended = self->ended = ended_by(self, just_after_begin(self, waiting), self->ended);
+    size_t ended = self->ended = ended_by(self, just_after_begin(waiting), self->ended);
     for (size_t i = ended; i > 0 && ended - i < MOST_CALLS_AWAITED; i--) {
-        const call_end *own = &self->ends.at[i - 1];
-        size_t task = bl_call_task(self->replay, self->index, own->call);
+        const call_end *own = &self->ends[i - 1];
         if (own->end < since)
             break;
         bool is_send = self->rank->calls.at[own->call].kind == BL_CALL_SEND;
-        if (self->times[2 * task] < self->times[2 * waiting] && (!is_send || self->sends_block))
-            BL_TRY(add_cause(self, 2 * task + 1));
+        if (self->calls[own->call].begin < waiting.begin && (!is_send || self->sends_block))
+            BL_TRY(add_cause(self, self->first_call + 2 * (size_t)own->call + 1, own->end, false));
     }
-    return BL_OK;
-}
-
-static bl_status link_bursts(builder *self)
-{
-    size_t first = self->replay->first_tasks[self->index];
-    for (size_t i = 0; i < self->row->count; i++) {
-        const bl_burst *burst = &self->rank->bursts.at[self->row->bursts[i]];
-        size_t event = 2 * (first + i);
-        double *times = self->times + event;
-        /* A burst that is mostly gaps waited within itself, for the last call that ends there. */
-        size_t ended = ended_by(self, times[1] - (double)burst->busy / 2, self->ended);
-        if (2 * burst->busy < burst->end - burst->begin && ended > 0)
-            times[0] = fmax(times[0], self->ends.at[ended - 1].end);
-        if (i > 0)
-            BL_TRY(add_cause(self, event - 1));
-        BL_TRY(await_calls(self, first + i, i > 0 ? times[-2] : -INFINITY));
-        close_event(self, event);
-        BL_TRY(add_cause(self, event));
-        close_event(self, event + 1);
-        self->replay->transfers[first + i] = NAN;
-    }
-    return BL_OK;
-}
-
-/* Calls of one kind, group, peer and thread run one after another. */
-static bl_status follow_lane(builder *self, const bl_call *call, size_t task)
-{
-    uint64_t key = bl_hash_add(bl_name_hash(call->group), (uint32_t)call->peer);
-    uint32_t lane = 0;
-    BL_NEED(bl_index_add(&self->lanes, bl_hash_add(key, (uint64_t)call->thread << 8 | call->kind),
-                         &lane));
-    if (lane >= self->last_in_lane.count) {
-        BL_NEED(BL_PUSH(self->last_in_lane, (uint32_t)task));
-        return BL_OK;
-    }
-    size_t end = 2 * (size_t)self->last_in_lane.at[lane] + 1;
-    self->last_in_lane.at[lane] = (uint32_t)task;
-    return self->times[end] <= self->times[2 * task] ? add_cause(self, end) : BL_OK;
-}
-
-static bl_status link_call_end(builder *self, const bl_call *call, size_t task)
-{
-    bl_replay *replay = self->replay;
-    size_t first_meeting = replay->event_count - self->matching->count;
-    BL_TRY(add_cause(self, 2 * task));
-    /* A send or a rooted collective waited if it ended as the last partner came, or later. */
-    size_t meeting = first_meeting + (size_t)call->match;
-    double leeway = (double)(call->end - call->begin) / 10;
-    if (call->match != BL_NONE &&
-        (call->kind == BL_CALL_RECEIVE ||
-         self->times[meeting] <= self->times[2 * task + 1] + leeway || bl_is_synchronising(call)))
-        BL_TRY(add_cause(self, meeting));
-    for (; self->next_dependency < self->dependencies.count &&
-           self->dependencies.at[self->next_dependency].task == task;
-         self->next_dependency++)
-        BL_TRY(add_cause(self, self->dependencies.at[self->next_dependency].event));
-    double latest = close_event(self, 2 * task + 1);
-    bool has_partner = replay->causes.count - replay->cause_starts[2 * task + 1] > 1;
-    replay->transfers[task] = has_partner ? (float)(self->times[2 * task + 1] - latest) : NAN;
     return BL_OK;
 }
 
 /* A call that queues behind others begins long after the burst that issued it. */
 static bool precedes(const builder *self, size_t place, const bl_call *call)
 {
-    const bl_burst *burst = &self->rank->bursts.at[self->row->bursts[place]];
+    const bl_burst *burst = burst_at(self, place);
     return burst->order < bl_call_order(call) && burst->begin < call->begin;
 }
 
-static bl_status link_calls(builder *self)
+/* Whether a call ends after a burst, whatever the costs. One that seems to end before its partners
+ * come is not sure to. */
+static bool ends_after(const builder *self, size_t place, size_t burst)
 {
-    const double *bursts = self->times + 2 * self->replay->first_tasks[self->index];
-    size_t begun = 0;
-    for (size_t i = 0; i < self->rank->calls.count; i++) {
-        const bl_call *call = &self->rank->calls.at[i];
-        size_t task = bl_call_task(self->replay, self->index, i);
-        double begin = self->times[2 * task], since = -INFINITY;
-        while (begun < self->row->count && precedes(self, begun, call))
-            begun++;
-        while (begun > 0 && !precedes(self, begun - 1, call))
-            begun--;
-        if (begun > 0) {
-            /* A call that begins under a burst was started by the burst before, or by its begin. */
-            size_t event = 2 * begun - 1;
-            if (bursts[event] > begin) {
-                bool at_start = begun > 1 && begin - bursts[event - 1] < bursts[event] - begin;
-                event -= at_start ? 2 : 0;
-            }
-            since = bursts[event];
-            BL_TRY(add_cause(self, (size_t)(bursts - self->times) + event));
-        }
-        BL_TRY(await_calls(self, task, since));
-        BL_TRY(follow_lane(self, call, task));
-        double gap = begin - close_event(self, 2 * task);
-        bool after_nothing = !call->on_device && call->issue == BL_UNKNOWN && begun > 0 &&
-                             bursts[2 * begun - 1] <= begin;
-        for (size_t k = self->replay->cause_starts[2 * task];
-             k < self->replay->causes.count && after_nothing; k++)
-            self->replay->causes.at[k].slack += (float)gap;
-        BL_TRY(link_call_end(self, call, task));
+    const bl_call *call = &self->rank->calls.at[place];
+    return self->calls[place].begin >= self->bursts[burst].end && precedes(self, burst, call) &&
+           (call->match == BL_NONE ||
+            bl_lead(self->ties->matching, self->index, call) <= call->end - call->begin);
+}
+
+static bl_status link_burst(builder *self, size_t place)
+{
+    const bl_burst *burst = burst_at(self, place);
+    period *own = &self->bursts[place];
+    /* A burst that is mostly gaps waited within itself, for the last call that ends there. */
+    if (2 * burst->busy < burst->end - burst->begin) {
+        size_t ended = ended_by(self, own->end - (double)burst->busy / 2, self->ended);
+        own->begin = ended > 0 ? fmax(own->begin, self->ends[ended - 1].end) : own->begin;
     }
-    return BL_OK;
+    BL_TRY(await_calls(self, *own, place > 0 ? own[-1].begin : -INFINITY));
+    bool covered = place == 0;
+    size_t kept = 0;
+    BL_EACH(candidate, cause, self->causes) {
+        size_t call = (cause->event - self->first_call) / 2;
+        if (self->awaited_by[call] > 0)
+            continue;
+        self->awaited_by[call] = (uint32_t)place + 1;
+        cause->covers_previous = !covered && ends_after(self, call, place - 1);
+        covered |= cause->covers_previous;
+        self->causes.at[kept++] = *cause;
+    }
+    self->causes.count = kept;
+    if (!covered)
+        BL_TRY(add_cause(self, self->first_burst + place - 1, own[-1].end, false));
+    return close_event(self, self->first_burst + place, latest_cause(self));
+}
+
+/* Calls of one kind, group, peer and thread run one after another. That goes without saying where
+ * one of the `bursts` that the call follows has waited for the call before. */
+static bl_status follow_lane(builder *self, size_t place, size_t bursts)
+{
+    const bl_call *call = &self->rank->calls.at[place];
+    uint64_t key = bl_hash_add(bl_name_hash(call->group), (uint32_t)call->peer);
+    uint32_t lane = 0;
+    BL_NEED(bl_index_add(&self->lanes, bl_hash_add(key, (uint64_t)call->thread << 8 | call->kind),
+                         &lane));
+    if (lane >= self->last_in_lane.count) {
+        BL_NEED(BL_PUSH(self->last_in_lane, (uint32_t)place));
+        return BL_OK;
+    }
+    size_t before = self->last_in_lane.at[lane];
+    self->last_in_lane.at[lane] = (uint32_t)place;
+    double end = self->calls[before].end;
+    bool implied = self->awaited_by[before] > 0 && self->awaited_by[before] <= bursts;
+    return end <= self->calls[place].begin && !implied
+               ? add_cause(self, self->first_call + 2 * before + 1, end, false)
+               : BL_OK;
+}
+
+/* `begun` bursts precede the call. */
+static bl_status link_call_begin(builder *self, size_t place, size_t begun)
+{
+    const bl_call *call = &self->rank->calls.at[place];
+    double begin = self->calls[place].begin, since = -INFINITY;
+    size_t followed = begun;
+    bool after_nothing = false;
+    if (begun > 0) {
+        /* A call that begins under a burst was started by the burst before, or by its begin. */
+        period last = self->bursts[begun - 1];
+        followed -= last.end > begin && begun > 1 && begin - last.begin < last.end - begin;
+        since = self->bursts[followed - 1].end;
+        after_nothing = !call->on_device && call->issue == BL_UNKNOWN && last.end <= begin;
+        BL_TRY(add_cause(self, self->first_burst + followed - 1, since, false));
+    }
+    BL_TRY(await_calls(self, self->calls[place], since));
+    BL_TRY(follow_lane(self, place, since <= begin ? followed : 0));
+    return close_event(self, self->first_call + 2 * place,
+                       after_nothing ? begin : latest_cause(self));
+}
+
+static bl_status link_call_end(builder *self, size_t place)
+{
+    const bl_ties *ties = self->ties;
+    const bl_call *call = &self->rank->calls.at[place];
+    size_t event = self->first_call + 2 * place + 1;
+    period own = self->calls[place];
+    /* A send or a rooted collective waited if it ended as the last partner came, or later. */
+    double meeting =
+        own.begin +
+        (call->match == BL_NONE ? 0 : (double)bl_lead(ties->matching, self->index, call));
+    bool meets = call->match != BL_NONE &&
+                 (call->kind == BL_CALL_RECEIVE ||
+                  meeting <= own.end + (own.end - own.begin) / 10 || bl_is_synchronising(call));
+    size_t first_meeting = self->replay->event_count - ties->matching->count;
+    BL_TRY(meets ? add_cause(self, first_meeting + (size_t)call->match, meeting, true)
+                 : add_cause(self, event - 1, own.begin, false));
+    for (; self->next_dependency < ties->dependencies.count; self->next_dependency++) {
+        const bl_dependency *tie = &ties->dependencies.at[self->next_dependency];
+        if (tie->event != event)
+            break;
+        BL_TRY(add_cause(self, tie->cause, tie->time, false));
+    }
+    double latest = latest_cause(self);
+    self->replay->transfers[self->index][place] =
+        meets || self->causes.count > 1 ? (float)(own.end - latest) : NAN;
+    return close_event(self, event, latest);
 }
 
 /* Sends block unless the rank is seen to compute during more than a few. */
 static bool sends_block(const builder *self)
 {
-    const bl_burst *bursts = self->rank->bursts.at;
     size_t sends = 0, overlapped = 0, next = 0;
-    BL_EACH(const bl_call, call, self->rank->calls) {
+    for (size_t i = 0; i < self->rank->calls.count; i++) {
+        const bl_call *call = &self->rank->calls.at[i];
         if (call->kind != BL_CALL_SEND)
             continue;
-        while (next < self->row->count && bursts[self->row->bursts[next]].end <= call->begin)
+        while (next < self->row->count && burst_at(self, next)->end <= call->begin)
             next++;
         sends++;
-        overlapped += next < self->row->count &&
-                      just_after_begin(self, self->replay->first_tasks[self->index] + next) <
-                          common_time(self, self->index, call->end);
+        overlapped +=
+            next < self->row->count && just_after_begin(self->bursts[next]) < self->calls[i].end;
     }
     return 50 * overlapped <= sends;
 }
 
-static bl_status link_rank(builder *self, size_t index)
+static period common_period(const builder *self, bl_ns begin, bl_ns end)
 {
-    self->index = index;
-    self->rank = self->replay->run->ranks.at[index];
-    self->row = bl_main_row(self->replay->peers, index);
-    self->sends_block = sends_block(self);
-    self->ends.count = self->last_in_lane.count = self->ended = 0;
-    bl_index_free(&self->lanes);
-    for (uint32_t i = 0; i < self->rank->calls.count; i++)
-        BL_NEED(BL_PUSH(self->ends,
-                        (call_end){self->times[2 * bl_call_task(self->replay, index, i) + 1], i}));
-    BL_SORT(self->ends, earliest_first);
-    BL_TRY(link_bursts(self));
-    return link_calls(self);
+    return (period){bl_common_time(self->ties, self->index, begin),
+                    bl_common_time(self->ties, self->index, end)};
 }
 
-static size_t arrival_of(const builder *self, const bl_partner *partner)
+static bl_status link_events(builder *self)
 {
-    const bl_call *calls = self->replay->run->ranks.at[partner->rank]->calls.at;
-    return 2 * bl_call_task(self->replay, partner->rank, (size_t)(partner->call - calls));
-}
-
-static bl_status build(builder *self)
-{
-    const bl_run *run = self->replay->run;
-    const bl_matching *matching = self->matching;
-    size_t first_meeting = self->replay->event_count - matching->count;
-    for (size_t r = 0; r < run->ranks.count; r++)
-        set_times(self, r);
-    for (size_t m = 0; m < matching->count; m++) {
-        double *time = &self->times[first_meeting + m];
-        *time = -INFINITY;
-        for (size_t i = matching->starts[m]; i < matching->starts[m + 1]; i++)
-            *time = BL_MAX(*time, self->times[arrival_of(self, &matching->partners[i])]);
+    size_t calls = self->rank->calls.count;
+    for (size_t i = 0; i < self->row->count; i++)
+        self->bursts[i] = common_period(self, burst_at(self, i)->begin, burst_at(self, i)->end);
+    for (size_t i = 0; i < calls; i++) {
+        const bl_call *call = &self->rank->calls.at[i];
+        self->calls[i] = common_period(self, call->begin, call->end);
+        self->ends[i] = (call_end){self->calls[i].end, (uint32_t)i};
     }
-    for (size_t r = 0; r < run->ranks.count; r++)
-        BL_EACH(const bl_message, message, run->ranks.at[r]->messages)
-            BL_TRY(add_message(self, r, message));
-    BL_SORT(self->dependencies, by_task);
-    for (size_t r = 0; r < run->ranks.count; r++)
-        BL_TRY(link_rank(self, r));
-    for (size_t m = 0; m < matching->count; m++) {
-        for (size_t i = matching->starts[m]; i < matching->starts[m + 1]; i++)
-            BL_TRY(add_cause(self, arrival_of(self, &matching->partners[i])));
-        close_event(self, first_meeting + m);
+    bl_sort(self->ends, calls, sizeof *self->ends, earliest_first);
+    self->sends_block = sends_block(self);
+    for (size_t i = 0; i < self->row->count; i++)
+        BL_TRY(link_burst(self, i));
+    for (size_t i = 0, begun = 0; i < calls; i++) {
+        const bl_call *call = &self->rank->calls.at[i];
+        while (begun < self->row->count && precedes(self, begun, call))
+            begun++;
+        while (begun > 0 && !precedes(self, begun - 1, call))
+            begun--;
+        BL_TRY(link_call_begin(self, i, begun));
+        BL_TRY(link_call_end(self, i));
     }
     return BL_OK;
 }
 
-bl_status bl_build_replay(const bl_run *run, const bl_peers *peers, const bl_matching *matching,
-                          bl_arena *arena, bl_replay *replay)
+bl_status bl_link_rank(void *ties, size_t index)
 {
-    *replay = (bl_replay){.run = run, .peers = peers};
-    BL_NEED(replay->first_tasks = BL_NEW(arena, size_t, run->ranks.count + 1));
-    for (size_t r = 0; r < run->ranks.count; r++)
-        replay->first_tasks[r + 1] =
-            replay->first_tasks[r] + bl_main_row(peers, r)->count + run->ranks.at[r]->calls.count;
-    size_t tasks = replay->first_tasks[run->ranks.count];
-    replay->event_count = 2 * tasks + matching->count;
-    BL_NEED(replay->event_count < UINT32_MAX / (MOST_CALLS_AWAITED + 2));
-    replay->cause_starts = BL_NEW(arena, uint32_t, replay->event_count + 1);
-    replay->transfers = BL_NEW(arena, float, tasks);
-    replay->changes = BL_NEW(arena, float, replay->event_count);
-    replay->shifts = BL_NEW(arena, double, replay->event_count);
-    BL_NEED(!arena->failed);
-    builder self = {.replay = replay, .matching = matching, .times = replay->shifts};
-    bl_ns end = 0;
-    if (!bl_rank_extent(run->ranks.at[0], &self.origin, &end))
-        self.origin = 0;
-    bl_status status = build(&self);
-    free(self.dependencies.at);
-    free(self.ends.at);
-    free(self.last_in_lane.at);
+    builder self = {.ties = ties, .index = index};
+    self.replay = self.ties->replay;
+    self.rank = self.replay->run->ranks.at[index];
+    self.row = bl_main_row(self.replay->peers, index);
+    self.first_burst = self.replay->first_events[index];
+    self.first_call = bl_call_event(self.replay, index, 0);
+    self.next_dependency = self.ties->first_dependencies[index];
+    size_t calls = self.rank->calls.count;
+    BL_NEED(self.replay->transfers[index] = BL_NEW(&self.replay->arena, float, calls));
+    bl_arena scratch = {0};
+    self.bursts = BL_NEW(&scratch, period, self.row->count);
+    self.calls = BL_NEW(&scratch, period, calls);
+    self.ends = BL_NEW(&scratch, call_end, calls);
+    self.awaited_by = BL_NEW(&scratch, uint32_t, calls);
+    bl_status status = scratch.failed ? BL_NO_MEMORY : link_events(&self);
+    bl_arena_free(&scratch);
     bl_index_free(&self.lanes);
-    return status == BL_OK ? bl_order_events(replay, arena) : status;
+    free(self.last_in_lane.at);
+    free(self.causes.at);
+    return status;
 }

@@ -1,69 +1,102 @@
 #include "analysis/whatif/replay.h"
 
-#include <string.h>
+typedef enum {
+    UNSEEN,
+    OPEN,
+    DONE
+} progress;
 
 typedef struct {
-    uint32_t event, next_cause;
+    const bl_cause *next, *end;
+    double shift; /* -infinity while no cause counts, as one that closes a cycle never does */
+    uint32_t event;
 } visit;
 
-/* Depth first. Stamps of different clocks cannot give the order, since offsets are estimates. */
-static bool order_from(bl_replay *replay, uint32_t root, bool *seen, size_t *done, visit **stack,
-                       size_t *capacity)
+typedef struct {
+    const bl_replay *replay;
+    double *shifts;
+    uint8_t *progress; /* by event */
+    BL_VECTOR(visit) path;
+} walk;
+
+static inline bool enter(walk *self, uint32_t event)
 {
-    BL_VECTOR(visit) path = {*stack, 0, *capacity};
-    bool fits = BL_PUSH(path, (visit){root, replay->cause_starts[root]});
-    seen[root] = true;
-    while (fits && path.count > 0) {
-        visit *top = &BL_LAST(path);
-        if (top->next_cause == replay->cause_starts[top->event + 1]) {
-            replay->order[(*done)++] = top->event;
-            path.count--;
+    const bl_replay *replay = self->replay;
+    const bl_cause *first = &replay->causes[event];
+    size_t count = 1;
+    if (first->event >= replay->event_count) {
+        first = &replay->lists[first->event - replay->event_count].at[first->number];
+        count = first++->number;
+    }
+    self->progress[event] = OPEN;
+    return BL_PUSH(self->path, (visit){first, first + count, count ? -INFINITY : 0, event});
+}
+
+static double shift_of(const walk *self, uint32_t event)
+{
+    return self->progress[event] == DONE ? self->shifts[event] : -INFINITY;
+}
+
+/* Depth first. Stamps of different clocks cannot give the order, since offsets are estimates. */
+static bl_status settle(walk *self, uint32_t root)
+{
+    BL_NEED(self->progress[root] == DONE || enter(self, root));
+    while (self->path.count > 0) {
+        visit *top = &BL_LAST(self->path);
+        if (top->next == top->end) {
+            self->shifts[top->event] += top->shift;
+            self->progress[top->event] = DONE;
+            self->path.count--;
             continue;
         }
-        uint32_t cause = replay->causes.at[top->next_cause++].event;
-        if (!seen[cause])
-            fits = BL_PUSH(path, (visit){cause, replay->cause_starts[cause]});
-        seen[cause] = true;
-    }
-    *stack = path.at;
-    *capacity = path.capacity;
-    return fits;
-}
-
-bl_status bl_order_events(bl_replay *replay, bl_arena *arena)
-{
-    BL_NEED(replay->order = BL_NEW(arena, uint32_t, replay->event_count));
-    bool *seen = calloc(replay->event_count + 1, sizeof *seen), fits = seen != NULL;
-    visit *stack = NULL;
-    size_t done = 0, capacity = 0;
-    for (uint32_t event = 0; event < replay->event_count && fits; event++)
-        fits = seen[event] || order_from(replay, event, seen, &done, &stack, &capacity);
-    free(stack);
-    free(seen);
-    return fits ? BL_OK : BL_NO_MEMORY;
-}
-
-double bl_run_replay(const bl_replay *replay)
-{
-    for (size_t i = 0; i < replay->event_count; i++)
-        replay->shifts[i] = -INFINITY; /* a cause that closes a cycle never counts */
-    for (size_t i = 0; i < replay->event_count; i++) {
-        uint32_t event = replay->order[i];
-        double shift = -INFINITY;
-        for (uint32_t k = replay->cause_starts[event]; k < replay->cause_starts[event + 1]; k++) {
-            const bl_cause *cause = &replay->causes.at[k];
-            shift = BL_MAX(shift, replay->shifts[cause->event] - cause->slack);
+        uint32_t cause = top->next->event;
+        double slack = top->next->slack;
+        if (self->progress[cause] != UNSEEN && isinf(shift_of(self, cause)) &&
+            top->next->covers_previous) {
+            cause = top->event - 1;
+            slack = 0;
         }
-        replay->shifts[event] = (isinf(shift) ? 0 : shift) + replay->changes[event];
+        if (self->progress[cause] == UNSEEN) {
+            BL_NEED(enter(self, cause));
+            continue;
+        }
+        top->shift = BL_MAX(top->shift, shift_of(self, cause) - slack);
+        top->next++;
     }
-    memset(replay->changes, 0, replay->event_count * sizeof *replay->changes);
-    double saving = 0, ranks = 0;
+    return BL_OK;
+}
+
+static bl_status settle_bursts(walk *self, double *saving)
+{
+    const bl_replay *replay = self->replay;
+    double sum = 0, ranks = 0;
     for (size_t r = 0; r < replay->run->ranks.count; r++) {
-        size_t after_bursts = bl_call_task(replay, r, 0);
-        if (after_bursts > replay->first_tasks[r]) {
-            saving -= replay->shifts[2 * after_bursts - 1];
+        size_t first = replay->first_events[r], end = bl_call_event(replay, r, 0);
+        for (size_t event = first; event < end; event++)
+            BL_TRY(settle(self, (uint32_t)event));
+        if (end > first && isfinite(self->shifts[end - 1])) {
+            sum -= self->shifts[end - 1];
             ranks++;
         }
     }
-    return ranks > 0 ? saving / ranks : 0;
+    *saving = ranks > 0 ? sum / ranks : 0;
+    return BL_OK;
+}
+
+bl_status bl_run_replay(const bl_replay *replay, double *shifts, double *saving)
+{
+    walk self = {.replay = replay, .progress = calloc(replay->event_count + 1, 1)};
+    self.shifts = shifts;
+    bl_status status = self.progress ? settle_bursts(&self, saving) : BL_NO_MEMORY;
+    free(self.progress);
+    free(self.path.at);
+    return status;
+}
+
+void bl_replay_free(bl_replay *replay)
+{
+    for (size_t i = 0; replay->lists && i <= replay->run->ranks.count; i++)
+        free(replay->lists[i].at);
+    bl_arena_free(&replay->arena);
+    *replay = (bl_replay){0};
 }

@@ -7,36 +7,42 @@
 
 #include "analysis/matching/matching.h"
 
+/* A cause that comes after the event before its own stands for that one too, and gives way to it
+ * where it closes a cycle. So most events need one cause. */
 typedef struct {
-    uint32_t event;
-    float slack; /* nanoseconds by which it may come later without holding the event up */
+    uint32_t event : 31;
+    bool covers_previous : 1;
+    union {
+        float slack;     /* nanoseconds by which it may come later without holding the event up */
+        uint32_t number; /* see bl_replay.causes */
+    };
 } bl_cause;
 
-/* A rank's tasks are the bursts of its main row and then its calls. Task t begins with event 2t and
- * ends with event 2t + 1. After those comes an event for each match: its last arrival. */
+typedef BL_VECTOR(bl_cause) bl_causes;
+
+/* A rank's events are the ends of the bursts of its main row, then the begin and end of each call.
+ * After all ranks' comes an event for each match: its last arrival. Zeroed is empty. */
 typedef struct {
     const bl_run *run;
     const bl_peers *peers;
-    size_t *first_tasks; /* by rank, with one more at the end */
+    bl_arena arena;
+    size_t *first_events; /* by rank, with one more at the end */
     size_t event_count;
-    BL_VECTOR(bl_cause) causes;
-    uint32_t *cause_starts; /* by event, with one more at the end */
-    uint32_t *order;        /* events, each after its causes where those form no cycle */
-    float *transfers;       /* by task: a call's time once its partners are there; else NaN */
-    float *changes;         /* by event: nanoseconds to add; the caller's to set */
-    double *shifts;         /* by event */
+    /* By event: its only cause or, with `event` at event_count + i, its place in lists[i]. There
+     * the number of its causes comes first, and then those. */
+    bl_cause *causes;
+    bl_causes *lists;  /* by rank, then one for the matches */
+    float **transfers; /* by rank and call: its time once its partners are there; else NaN */
 } bl_replay;
 
-/* Memory comes from `arena`, but for `causes`, also after a failure. */
+/* Free it after a failure too. */
 BL_MUST_CHECK bl_status bl_build_replay(const bl_run *run, const bl_peers *peers,
-                                        const bl_matching *matching, bl_arena *arena,
-                                        bl_replay *replay);
+                                        const bl_matching *matching, bl_replay *replay);
+void bl_replay_free(bl_replay *replay);
 
-/* A part of it: sets `order`. */
-BL_MUST_CHECK bl_status bl_order_events(bl_replay *replay, bl_arena *arena);
-
-/* The nanoseconds by which the mean rank ends earlier than in the trace. Clears the changes. */
-double bl_run_replay(const bl_replay *replay);
+/* `shifts` comes with the nanoseconds to add to each event's distance from its causes, and is used
+ * up. `saving` gets those by which the mean rank then ends earlier than in the trace. */
+BL_MUST_CHECK bl_status bl_run_replay(const bl_replay *replay, double *shifts, double *saving);
 
 /* An empty one for a rank without bursts. */
 static inline const bl_row *bl_main_row(const bl_peers *peers, size_t rank)
@@ -47,9 +53,10 @@ static inline const bl_row *bl_main_row(const bl_peers *peers, size_t rank)
     return first < peers->row_starts[rank + 1] ? &peers->rows[first] : &none;
 }
 
-static inline size_t bl_call_task(const bl_replay *replay, size_t rank, size_t call)
+/* The event of a call's begin; its end is the next. */
+static inline size_t bl_call_event(const bl_replay *replay, size_t rank, size_t call)
 {
-    return replay->first_tasks[rank + 1] - replay->run->ranks.at[rank]->calls.count + call;
+    return replay->first_events[rank + 1] - 2 * (replay->run->ranks.at[rank]->calls.count - call);
 }
 
 #endif

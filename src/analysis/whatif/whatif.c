@@ -2,203 +2,139 @@
 
 #include <string.h>
 
-#include "algorithms/robust.h"
-#include "analysis/whatif/classifier.h"
-#include "base/hash.h"
+#include "analysis/whatif/transfers.h"
 
 enum {
     MOST_SCENARIOS = 32
 };
 
 typedef struct {
-    double sum, count;
-    double heavy_sum, heavy_count; /* the part of those that is in the heavy stage */
-} work_class;
-
-typedef struct {
     const bl_case *facts;
     const bl_diagnosis *diagnosis;
     bl_arena arena;
-    const bl_what_if *baseline;
-    const bl_replay *replay;
-    uint32_t **cell_classes; /* by panel and cell */
-    BL_VECTOR(work_class) work;
+    bl_remedy *remedies;
+    bl_replay replay;
+    double *changes;                         /* by event */
+    double unchanged_time, unchanged_saving; /* of the replay with no change */
 } inquiry;
 
-/* Marked iterations repeat the same work, also from stage to stage. Without marks, only a column
- * is known to hold equal work. */
-static bl_status classify_cells(inquiry *self, size_t group, bl_classifier *sorter)
+/* The mean rank's time: in its iterations where those are marked. */
+static double measured_time(const bl_case *facts)
 {
-    const bl_panel *panel = &self->diagnosis->jury.panels[group];
-    uint32_t *classes = BL_NEW(&self->arena, uint32_t, panel->cells.count);
-    BL_NEED(self->cell_classes[group] = classes);
-    for (size_t i = 0; i < panel->cells.count; i++) {
-        const bl_cell *cell = &panel->cells.at[i];
-        size_t rank = panel->ranks[panel->member_of[i]];
-        const bl_row *row = bl_main_row(self->facts->peers, rank);
-        const bl_burst *last =
-            &self->facts->run->ranks.at[rank]->bursts.at[row->bursts[cell->end - 1]];
-        if (self->facts->marked) {
-            uint64_t model = panel->ledger->keys[cell->iteration] >> 32;
-            BL_TRY(bl_classify(sorter, bl_hash_add(last->closer, model << 8 | last->phase),
-                               (int64_t)rank << 32 | cell->iteration, &classes[i]));
-        } else {
-            BL_NEED(bl_index_add(&sorter->classes, group << 32 | cell->column, &classes[i]));
-        }
-        if (classes[i] >= self->work.count)
-            BL_NEED(BL_PUSH(self->work, (work_class){0}));
-        work_class *own = &self->work.at[classes[i]];
-        bool heavy = panel == self->diagnosis->heavy_stage;
-        own->sum += cell->quantities[BL_OF_TIME];
-        own->count++;
-        own->heavy_sum += heavy ? cell->quantities[BL_OF_TIME] : 0;
-        own->heavy_count += heavy;
-    }
-    return BL_OK;
-}
-
-typedef enum {
-    TO_MEAN,
-    TO_OTHER_STAGES,
-    TO_PEERS
-} target;
-
-static void change_work(const inquiry *self, size_t group, size_t member, target aim)
-{
-    const bl_panel *panel = &self->diagnosis->jury.panels[group];
-    size_t index = panel->ranks[member];
-    const bl_row *row = bl_main_row(self->facts->peers, index);
-    const bl_burst *bursts = self->facts->run->ranks.at[index]->bursts.at;
-    float *changes = self->replay->changes + 2 * self->replay->first_tasks[index];
-    for (size_t i = panel->starts[member]; i < panel->starts[member + 1]; i++) {
-        const bl_cell *cell = &panel->cells.at[i];
-        const work_class *class = &self->work.at[self->cell_classes[group][i]];
-        double time = cell->quantities[BL_OF_TIME], factor = class->sum / class->count / time;
-        if (aim == TO_PEERS)
-            factor = panel->columns[cell->column].usual / time;
-        if (aim == TO_OTHER_STAGES) /* the stage's own unevenness stays */
-            factor = (class->sum - class->heavy_sum) / (class->count - class->heavy_count) /
-                     (class->heavy_sum / class->heavy_count);
-        for (uint32_t k = cell->first; k < cell->end && isfinite(factor); k++)
-            if (bursts[row->bursts[k]].phase != BL_PHASE_INPUT)
-                changes[2 * k + 1] = (float)((factor - 1) * (double)bursts[row->bursts[k]].busy);
-    }
-}
-
-static void change_transfers(const inquiry *self, size_t rank)
-{
-    const bl_replay *replay = self->replay;
-    for (size_t task = bl_call_task(replay, rank, 0); task < replay->first_tasks[rank + 1]; task++)
-        if (!isnan(replay->transfers[task]))
-            replay->changes[2 * task + 1] =
-                self->baseline->usual_transfers[task] - replay->transfers[task];
-}
-
-/* Starts each iteration's work earlier by what the rank waited for data or launches beyond the
- * median of its peers. */
-static void change_waits(const inquiry *self, const bl_panel *panel, size_t index, double *scratch)
-{
-    bl_class class = self->diagnosis->verdicts[index].class;
-    if (class != BL_SLOW_INPUT && class != BL_SLOW_HOST)
-        return;
-    bl_account account = class == BL_SLOW_INPUT ? BL_ACCOUNT_INPUT : BL_ACCOUNT_LATE;
-    const bl_ledger *ledger = panel->ledger;
-    const bl_row *row = bl_main_row(self->facts->peers, index);
-    int32_t step = BL_NONE;
-    for (size_t i = 0; i < row->count; i++) {
-        const bl_burst *burst = &ledger->run->ranks.at[index]->bursts.at[row->bursts[i]];
-        if (burst->step == BL_NONE || burst->step == step || burst->phase == BL_PHASE_INPUT)
+    double sum = 0, ranks = 0;
+    for (size_t r = 0; r < facts->run->ranks.count; r++) {
+        const bl_rank *rank = facts->run->ranks.at[r];
+        bl_ns begin = 0, end = 0;
+        if (rank->bursts.count == 0)
             continue;
-        int32_t iteration = ledger->iteration_of[index][step = burst->step];
-        size_t count = 0;
-        for (size_t m = 0; m < panel->count && iteration != BL_NONE; m++) {
-            scratch[count] = bl_ledger_row(ledger, account, panel->ranks[m])[iteration];
-            count += !isnan(scratch[count]) &&
-                     !bl_is_accused(&self->diagnosis->verdicts[panel->ranks[m]]);
+        double in_steps = 0;
+        for (size_t i = 0; i < rank->steps.count && facts->marked; i++) {
+            const bl_step_metrics *step = &facts->metrics[r].steps[i];
+            in_steps += fmax(bl_real_time(step->duration), 0) +
+                        (step->interval_outside ? (double)step->interval : 0);
         }
-        double excess =
-            count ? bl_ledger_row(ledger, account, index)[iteration] - bl_median(scratch, count)
-                  : 0;
-        self->replay->changes[2 * (self->replay->first_tasks[index] + i)] = (float)-fmax(excess, 0);
+        sum +=
+            in_steps > 0 || !bl_rank_extent(rank, &begin, &end) ? in_steps : (double)(end - begin);
+        ranks++;
     }
+    return sum / ranks;
+}
+
+/* Of the mean rank. Sends are left out, since they seldom wait. */
+static double time_without_partner(const bl_replay *replay)
+{
+    double sum = 0;
+    for (size_t r = 0; r < replay->run->ranks.count; r++) {
+        const bl_rank *rank = replay->run->ranks.at[r];
+        for (size_t i = 0; i < rank->calls.count; i++) {
+            const bl_call *call = &rank->calls.at[i];
+            if (call->kind != BL_CALL_SEND && call->step != BL_NONE &&
+                isnan(replay->transfers[r][i]))
+                sum += (double)(call->end - call->begin);
+        }
+    }
+    return sum / (double)replay->run->ranks.count;
+}
+
+static void mend_rank(const inquiry *self, size_t index, bl_aim aim, bool with_transfers)
+{
+    const bl_replay *replay = &self->replay;
+    const float *changes = self->remedies[index].changes[aim];
+    if (!changes)
+        return;
+    size_t first = replay->first_events[index], first_call = bl_call_event(replay, index, 0);
+    for (size_t event = first; event < first_call; event++)
+        self->changes[event] = changes[event - first];
+    for (size_t i = 0; with_transfers && i < replay->run->ranks.at[index]->calls.count; i++)
+        if (!isnan(replay->transfers[index][i]))
+            self->changes[first_call + 2 * i + 1] = -replay->transfers[index][i];
 }
 
 /* Without a finding, everything. */
-static void mend(const inquiry *self, const bl_finding *finding, double *scratch)
+static void mend(const inquiry *self, const bl_finding *finding)
 {
-    const bl_jury *jury = &self->diagnosis->jury;
-    bool is_stage = finding && strcmp(finding->kind, "stage-imbalance") == 0;
-    for (size_t g = 0; g < jury->panel_count; g++) {
-        const bl_panel *panel = &jury->panels[g];
-        for (size_t m = 0; m < panel->count; m++) {
-            size_t index = panel->ranks[m];
-            const bl_rank *rank = self->facts->run->ranks.at[index];
-            const bl_verdict *verdict = &self->diagnosis->verdicts[index];
-            if (is_stage && panel == self->diagnosis->heavy_stage)
-                change_work(self, g, m, TO_OTHER_STAGES);
-            if (finding &&
-                (is_stage || !bl_is_accused(verdict) ||
-                 (finding->rank ? finding->rank != rank : finding->subject != rank->host)))
-                continue;
-            change_work(self, g, m, finding ? TO_PEERS : TO_MEAN);
-            change_waits(self, panel, index, scratch);
-            if (!finding || verdict->class == BL_SLOW_LINK)
-                change_transfers(self, index);
-        }
+    for (size_t r = 0; r < self->facts->run->ranks.count; r++) {
+        const bl_rank *rank = self->facts->run->ranks.at[r];
+        if (!finding)
+            mend_rank(self, r, BL_TO_MEAN, true);
+        else if (strcmp(finding->kind, "stage-imbalance") == 0)
+            mend_rank(self, r, BL_TO_OTHER_STAGES, false);
+        else if (finding->rank ? finding->rank == rank : finding->subject == rank->host)
+            mend_rank(self, r, BL_TO_PEERS, self->diagnosis->verdicts[r].class == BL_SLOW_LINK);
     }
 }
 
-static bl_status add_scenario(const inquiry *self, bl_name subject, bl_scenarios *scenarios)
+static bl_status add_scenario(const inquiry *self, bl_name subject, const bl_finding *finding,
+                              bl_scenarios *scenarios)
 {
-    double saving = bl_run_replay(self->replay) - self->baseline->unchanged_saving,
-           time = self->baseline->unchanged_time;
+    memset(self->changes, 0, self->replay.event_count * sizeof *self->changes);
+    mend(self, finding);
+    double saving = 0, time = self->unchanged_time;
+    BL_TRY(bl_run_replay(&self->replay, self->changes, &saving));
+    saving -= self->unchanged_saving;
     double slowdown = saving < time ? time / (time - saving) : NAN;
     BL_NEED(subject && BL_PUSH(*scenarios, (bl_scenario){subject, slowdown, saving}));
     return BL_OK;
 }
 
-static bl_status ask(inquiry *self, bl_scenarios *scenarios)
+static bl_status ask(inquiry *self, bl_scenarios *scenarios, double *unexplained)
 {
+    BL_TRY(bl_subtract_usual_transfers(&self->replay, self->facts->marked));
+    BL_NEED(self->changes = BL_NEW(&self->arena, double, self->replay.event_count));
+    BL_TRY(bl_run_replay(&self->replay, self->changes, &self->unchanged_saving));
+    double time = measured_time(self->facts);
+    self->unchanged_time = time - self->unchanged_saving;
+    *unexplained = time_without_partner(&self->replay) / time;
     bl_names *names = self->facts->run->names;
-    size_t groups = self->diagnosis->jury.panel_count;
-    BL_NEED(self->cell_classes = BL_NEW(&self->arena, uint32_t *, groups));
-    bl_classifier cells = {0};
-    bl_status status = BL_OK;
-    for (size_t g = 0; g < groups && status == BL_OK; g++)
-        status = classify_cells(self, g, &cells);
-    bl_classifier_free(&cells);
-    BL_TRY(status);
-    double *scratch = BL_NEW(&self->arena, double, self->facts->run->ranks.count);
-    BL_NEED(scratch);
-    mend(self, NULL, scratch);
-    BL_TRY(add_scenario(self, bl_intern_text(names, "all"), scenarios));
+    BL_TRY(add_scenario(self, bl_intern_text(names, "all"), NULL, scenarios));
     BL_EACH(const bl_finding, finding, self->diagnosis->findings) {
         bool is_node = strcmp(finding->kind, "slow-node") == 0;
         if (scenarios->count > MOST_SCENARIOS ||
             !(finding->rank || is_node || strcmp(finding->kind, "stage-imbalance") == 0))
             continue;
-        mend(self, finding, scratch);
-        BL_TRY(add_scenario(
-            self, is_node ? bl_intern_format(names, "node %s", finding->subject) : finding->subject,
-            scenarios));
+        bl_name subject =
+            is_node ? bl_intern_format(names, "node %s", finding->subject) : finding->subject;
+        BL_TRY(add_scenario(self, subject, finding, scenarios));
     }
     return BL_OK;
 }
 
-bl_status bl_ask_what_if(const bl_what_if *prepared, const bl_diagnosis *diagnosis,
-                         bl_scenarios *scenarios)
+bl_status bl_ask_what_if(const bl_case *facts, bl_diagnosis *diagnosis, bl_scenarios *scenarios,
+                         double *unexplained)
 {
-    size_t cells = 0;
-    for (size_t g = 0; g < diagnosis->jury.panel_count; g++)
-        cells += diagnosis->jury.panels[g].cells.count;
-    if (cells == 0 || !prepared->facts)
-        return BL_OK;
-    inquiry self = {.facts = prepared->facts,
-                    .diagnosis = diagnosis,
-                    .baseline = prepared,
-                    .replay = &prepared->replay};
-    bl_status status = ask(&self, scenarios);
-    free(self.work.at);
+    size_t ties = facts->matching->count;
+    for (size_t r = 0; r < facts->run->ranks.count; r++)
+        ties += facts->run->ranks.at[r]->messages.count;
+    inquiry self = {.facts = facts, .diagnosis = diagnosis};
+    *unexplained = 0;
+    bl_status status =
+        ties > 0 ? bl_find_remedies(facts, diagnosis, &self.arena, &self.remedies) : BL_OK;
+    bl_release_panels(diagnosis);
+    if (status == BL_OK && self.remedies)
+        status = bl_build_replay(facts->run, facts->peers, facts->matching, &self.replay);
+    if (status == BL_OK && self.remedies)
+        status = ask(&self, scenarios, unexplained);
+    bl_replay_free(&self.replay);
     bl_arena_free(&self.arena);
     return status;
 }

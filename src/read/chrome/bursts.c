@@ -159,6 +159,7 @@ static void close_bursts(bl_rank *rank)
 
 bl_status bl_add_threads(bl_capture *capture, const uint32_t *tracks, size_t count, bl_rank *rank)
 {
+    BL_TRY(bl_check_threads(capture->reading, count));
     builder self = {.capture = capture, .rank = rank, .mpi = {INT64_MIN, INT64_MAX}};
     bl_status status = bl_find_steps(capture, tracks, count, rank);
     for (size_t i = 0; i < count && status == BL_OK; i++)

@@ -148,7 +148,9 @@ static bl_status read_rank(archive *self, size_t *next)
     bl_status status = BL_OK;
     while (status == BL_OK && *next < self->locations.count &&
            self->locations.at[*next]->rank == first->rank) {
-        status = read_location(self, self->locations.at[(*next)++], &owner);
+        status = bl_check_threads(self->reading, (size_t)owner.threads + 1);
+        if (status == BL_OK)
+            status = read_location(self, self->locations.at[(*next)++], &owner);
         owner.threads++;
     }
     self->marked |= owner.marked;

@@ -93,7 +93,7 @@ static bl_status take_tasks(cursor *self, bl_prv_header *header, int64_t count)
         int64_t threads = 0, node = 0;
         if (header->tasks.count > first && !take(self, ','))
             return expected(self, "')' after the tasks");
-        BL_TRY(take_number(self, INT32_MAX, "a task's number of threads", &threads));
+        BL_TRY(take_number(self, BL_THREAD_LIMIT, "a task's number of threads", &threads));
         if (take(self, ':'))
             BL_TRY(take_number(self, INT32_MAX, "a task's node", &node));
         BL_NEED(BL_PUSH(header->tasks, (bl_prv_task){(int32_t)threads, (int32_t)node}));

@@ -167,6 +167,7 @@ static bl_status add_threads(builder *self)
         for (; end < self->rows.count && rows[end]->thread == thread; end++)
             works |= rows[end]->meaning.role == BL_ROW_WORK;
         self->thread = works ? working++ : 0;
+        BL_TRY(bl_check_threads(self->table->reading, (size_t)working));
         self->first_burst = self->rank->bursts.count;
         self->lane = NULL;
         if (thread)
