@@ -83,7 +83,7 @@ static bl_status measure(bl_results *results)
         bl_match_calls(run, &results->peers, results->marked, &results->arena, &results->matching));
     BL_NEED(results->metrics = BL_NEW(&results->arena, bl_rank_metrics, run->ranks.count));
     BL_TRY(bl_for_each_rank(run, compute_metrics, results));
-    results->efficiency = bl_measure_efficiency(run, &results->peers);
+    results->efficiency = bl_measure_efficiency(run, &results->peers, results->metrics);
     return bl_sum_links(run, &results->links);
 }
 

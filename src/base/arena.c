@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #define HUGE_PAGE ((size_t)2 << 20)
 
@@ -48,4 +51,11 @@ void bl_arena_free(bl_arena *arena)
         arena->newest = older;
     }
     arena->failed = false;
+}
+
+void bl_return_free_memory(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }

@@ -18,4 +18,7 @@ void *bl_arena_take(bl_arena *arena, size_t count, size_t size);
 /* Frees everything; the arena can be used again. */
 void bl_arena_free(bl_arena *arena);
 
+/* Gives the system what has been freed, before a stage that takes much in large blocks. */
+void bl_return_free_memory(void);
+
 #endif

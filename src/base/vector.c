@@ -19,6 +19,15 @@ void *bl_vector_grow(void *items, size_t *capacity, size_t wanted, size_t size)
     return moved;
 }
 
+void *bl_vector_shrink(void *items, size_t *capacity, size_t count, size_t size)
+{
+    void *moved = count > 0 && count < *capacity ? realloc(items, count * size) : NULL;
+    if (!moved)
+        return items;
+    *capacity = count;
+    return moved;
+}
+
 typedef struct {
     size_t size;
     int (*compare)(const void *, const void *);

@@ -32,6 +32,12 @@ void *bl_vector_grow(void *items, size_t *capacity, size_t wanted, size_t size);
     (BL_RESERVE(vector, (vector).count + 1) &&                                                     \
      ((vector).at[(vector).count] = (__VA_ARGS__), ++(vector).count))
 
+/* Gives back the room beyond its count. */
+void *bl_vector_shrink(void *items, size_t *capacity, size_t count, size_t size);
+#define BL_SHRINK(vector)                                                                          \
+    ((vector).at =                                                                                 \
+         bl_vector_shrink((vector).at, &(vector).capacity, (vector).count, sizeof *(vector).at))
+
 #define BL_LAST(vector) ((vector).at[(vector).count - 1])
 #define BL_RELEASE(vector)                                                                         \
     (free((vector).at), (vector).at = NULL, (vector).count = 0, (vector).capacity = 0)

@@ -1,6 +1,7 @@
 #include "store/pages.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@ enum {
     OVERFLOW_ROOM = BL_PAGE_SIZE - 4,
     FAN_OUT = (BL_PAGE_SIZE - INTERIOR_HEADER) / (2 + 4 + 8),
     LOCK_PAGE = (1 << 30) / BL_PAGE_SIZE + 1, /* holds the file locks, and never data */
+    FLUSHED_PAGES = (8 << 20) / BL_PAGE_SIZE,
     SIZE_FIELD = 28
 };
 
@@ -52,6 +54,10 @@ static void write_page(bl_pages *self, unsigned char type, uint32_t number)
     put_big_endian(self->page + 5, 2, self->content_start);
     memset(self->page + pointers_end, 0, self->content_start - pointers_end);
     write_at(self, self->page, BL_PAGE_SIZE, (off_t)(number - 1) * BL_PAGE_SIZE);
+    /* Linux then starts to write them out, so that the last fsync is short. */
+    if (number % FLUSHED_PAGES == 0)
+        posix_fadvise(self->file, (off_t)(number - FLUSHED_PAGES) * BL_PAGE_SIZE,
+                      (off_t)FLUSHED_PAGES * BL_PAGE_SIZE, POSIX_FADV_DONTNEED);
     self->cell_count = 0;
     self->content_start = BL_PAGE_SIZE;
 }

@@ -126,13 +126,14 @@ static bl_status find_kinds(bl_panel *panel, bl_index *kinds, bl_arena *scratch)
 {
     occurrence *seen = BL_NEW(scratch, occurrence, panel->cells.count);
     uint32_t *repeats = BL_NEW(scratch, uint32_t, panel->column_count);
-    double *values = BL_NEW(scratch, double, panel->count);
-    BL_NEED(seen && repeats && values);
+    double *centres = BL_NEW(scratch, double, panel->column_count);
+    BL_NEED(seen && repeats && centres);
+    BL_TRY(bl_column_centres(panel, BL_OF_TIME, NULL, centres));
     for (size_t c = 0; c < panel->column_count; c++) {
         bl_panel_column *column = &panel->columns[c];
         column->kind = BL_ABSENT;
         column->repetition = iteration_of(panel, column);
-        column->usual = (float)bl_column_centre(panel, c, BL_OF_TIME, NULL, values);
+        column->usual = (float)centres[c];
         if (column[1].start - column->start < 2 ||
             (panel->stepped && column->repetition == BL_NONE))
             continue;

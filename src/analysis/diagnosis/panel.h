@@ -76,4 +76,8 @@ BL_MUST_CHECK bl_status bl_compare_columns(bl_panel *panel, bl_quantity quantity
 double bl_column_centre(const bl_panel *panel, size_t column, bl_quantity quantity,
                         const bool *reference, double *scratch);
 
+/* The same for every column. */
+BL_MUST_CHECK bl_status bl_column_centres(const bl_panel *panel, bl_quantity quantity,
+                                          const bool *reference, double *centres);
+
 #endif

@@ -7,7 +7,8 @@
 #define LOST_BY 1.02
 
 enum {
-    FEWEST_RARE_COLUMNS = 5 /* fewer are single events, which say nothing of a rank's speed */
+    FEWEST_SHARED_CELLS = 4096, /* for threads to pay */
+    FEWEST_RARE_COLUMNS = 5     /* fewer are single events, which say nothing of a rank's speed */
 };
 
 typedef struct {
@@ -75,33 +76,65 @@ static bl_standing stand(const comparison *self, size_t member)
     return standing;
 }
 
+static int threads_for(const bl_panel *panel)
+{
+    return panel->cells.count >= FEWEST_SHARED_CELLS ? panel->ledger->run->threads : 1;
+}
+
+bl_status bl_column_centres(const bl_panel *panel, bl_quantity quantity, const bool *reference,
+                            double *centres)
+{
+    bl_arena arena = {0};
+#pragma omp parallel num_threads(threads_for(panel))
+    {
+        double *scratch = BL_NEW(&arena, double, panel->count);
+#pragma omp for
+        for (size_t c = 0; c < panel->column_count; c++)
+            centres[c] = scratch ? bl_column_centre(panel, c, quantity, reference, scratch) : NAN;
+    }
+    bool fits = !arena.failed;
+    bl_arena_free(&arena);
+    return fits ? BL_OK : BL_NO_MEMORY;
+}
+
+static bl_status compare(bl_panel *panel, comparison shared, const bool *reference, bl_arena *arena,
+                         bl_standing *standings)
+{
+    shared.centres = BL_NEW(arena, double, panel->column_count);
+    shared.kind_starts = BL_NEW(arena, size_t, panel->kind_count + 1);
+    BL_NEED(shared.centres && shared.kind_starts);
+    BL_TRY(bl_column_centres(panel, shared.quantity, reference, shared.centres));
+    for (size_t c = 0; c < panel->column_count; c++) {
+        bl_panel_column *column = &panel->columns[c];
+        if (column->kind == BL_ABSENT)
+            continue;
+        shared.kind_starts[column->kind + 1]++;
+        if (shared.quantity == BL_OF_TIME && shared.centres[c] > 0)
+            column->usual = (float)shared.centres[c];
+    }
+    for (size_t kind = 0; kind < panel->kind_count; kind++)
+        shared.kind_starts[kind + 1] += shared.kind_starts[kind];
+#pragma omp parallel num_threads(threads_for(panel))
+    {
+        comparison self = shared;
+        self.filled = BL_NEW(arena, size_t, panel->kind_count);
+        self.kind_times = BL_NEW(arena, double, panel->kind_count);
+        self.ratios = BL_NEW(arena, double, panel->column_count);
+        self.rare = BL_NEW(arena, bl_weighted, panel->column_count);
+        bool able = self.filled && self.kind_times && self.ratios && self.rare && panel->kind_count;
+#pragma omp for
+        for (size_t m = 0; m < panel->count; m++)
+            standings[m] = able ? stand(&self, m) : (bl_standing){.level = NAN};
+    }
+    return arena->failed ? BL_NO_MEMORY : BL_OK;
+}
+
 bl_status bl_compare_columns(bl_panel *panel, bl_quantity quantity, const bool *reference,
                              bl_standing *standings)
 {
     bl_arena arena = {0};
-    comparison self = {.panel = panel,
-                       .quantity = quantity,
-                       .centres = BL_NEW(&arena, double, panel->column_count),
-                       .kind_starts = BL_NEW(&arena, size_t, panel->kind_count + 1),
-                       .filled = BL_NEW(&arena, size_t, panel->kind_count),
-                       .kind_times = BL_NEW(&arena, double, panel->kind_count),
-                       .ratios = BL_NEW(&arena, double, panel->column_count),
-                       .rare = BL_NEW(&arena, bl_weighted, panel->column_count)};
-    double *scratch = BL_NEW(&arena, double, panel->count);
-    bool fits = !arena.failed;
-    for (size_t c = 0; c < panel->column_count && fits; c++) {
-        bl_panel_column *column = &panel->columns[c];
-        if (column->kind == BL_ABSENT)
-            continue;
-        self.centres[c] = bl_column_centre(panel, c, quantity, reference, scratch);
-        self.kind_starts[column->kind + 1]++;
-        if (quantity == BL_OF_TIME && self.centres[c] > 0)
-            column->usual = (float)self.centres[c];
-    }
-    for (size_t kind = 0; kind < panel->kind_count && fits; kind++)
-        self.kind_starts[kind + 1] += self.kind_starts[kind];
-    for (size_t m = 0; m < panel->count && fits; m++)
-        standings[m] = panel->kind_count ? stand(&self, m) : (bl_standing){.level = NAN};
+    bl_status status = compare(panel, (comparison){.panel = panel, .quantity = quantity}, reference,
+                               &arena, standings);
     bl_arena_free(&arena);
-    return fits ? BL_OK : BL_NO_MEMORY;
+    return status;
 }

@@ -1,14 +1,14 @@
 /* The efficiencies of the POP centre's multiplicative model, over all threads. */
 #include "analysis/metrics/metrics.h"
 
-bl_efficiency bl_measure_efficiency(const bl_run *run, const bl_peers *peers)
+bl_efficiency bl_measure_efficiency(const bl_run *run, const bl_peers *peers,
+                                    const bl_rank_metrics *metrics)
 {
     bl_efficiency result = {.runtime = BL_UNKNOWN};
     for (size_t r = 0; r < run->ranks.count; r++) {
         const bl_rank *rank = run->ranks.at[r];
-        bl_ns begin = 0, end = 0; /* each rank on its own clock */
-        if (rank->bursts.count > 0 && bl_rank_extent(rank, &begin, &end))
-            result.runtime = BL_MAX(result.runtime, BL_MAX(end - begin, rank->recorded));
+        if (rank->bursts.count > 0)
+            result.runtime = BL_MAX(result.runtime, BL_MAX(metrics[r].extent, rank->recorded));
     }
     for (const bl_row *row = peers->rows; row < peers->rows + peers->row_count; row++) {
         const bl_rank *rank = run->ranks.at[row->rank];

@@ -182,6 +182,8 @@ static bl_status measure(bl_rank *rank, size_t index, const bl_matching *matchin
                                               .key = keys[i],
                                               .times = &rank->measures.steps.at[i].times};
     }
+    bl_ns begin = 0, end = 0;
+    metrics->extent = bl_rank_extent(rank, &begin, &end) ? end - begin : 0;
     metrics->totals = rank->measures.totals;
     sum_calls(rank, index, matching, metrics, sums);
     sum_reduces(rank, finder, sums);

@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     bl_step_metrics *steps; /* one for each of the rank's steps */
     bl_times totals;
+    bl_ns extent; /* from its first stamp to its last; 0 without any */
     double communication_ratio;
     bl_preparation preparation;
 } bl_rank_metrics;
@@ -66,6 +67,7 @@ BL_MUST_CHECK bl_status bl_measure_preparation(const bl_rank *rank, bl_arena *ar
 const char *bl_feed_verdict_text(bl_feed_verdict verdict);
 
 /* The POP efficiencies. */
-bl_efficiency bl_measure_efficiency(const bl_run *run, const bl_peers *peers);
+bl_efficiency bl_measure_efficiency(const bl_run *run, const bl_peers *peers,
+                                    const bl_rank_metrics *metrics);
 
 #endif

@@ -41,11 +41,13 @@ static bl_status gather_work(breakdown *self, const bl_work *work)
 
 static bl_status gather(breakdown *self, const bl_work *work)
 {
+    const bl_rank *rank = work->rank;
+    BL_NEED(BL_RESERVE(self->pieces, rank->spans.count + rank->bursts.count + rank->calls.count));
     BL_TRY(gather_work(self, work));
     bool device_calls = false;
-    BL_EACH(const bl_call, call, work->rank->calls)
+    BL_EACH(const bl_call, call, rank->calls)
         device_calls |= call->on_device;
-    BL_EACH(const bl_call, call, work->rank->calls)
+    BL_EACH(const bl_call, call, rank->calls)
         if (call->on_device == device_calls)
             BL_NEED(BL_PUSH(self->pieces,
                             (piece){{call->begin, call->end}, call->step, COMMUNICATION}));
@@ -144,6 +146,7 @@ static void mark_passes(bl_rank *rank)
 static bl_status measure_steps(breakdown *self, const bl_work *work)
 {
     bl_rank *rank = work->rank;
+    BL_NEED(BL_RESERVE(rank->measures.steps, rank->steps.count));
     BL_EACH(const bl_step, step, rank->steps) {
         bl_step_measure blank = {.times = bl_times_unknown(step->number, step->model)};
         blank.forward_begin = blank.backward_end = blank.work_end = BL_UNKNOWN;

@@ -86,6 +86,10 @@ static bl_status reduce(bl_rank *rank, bl_names *names, bl_arena *arena)
     BL_TRY(bl_measure_totals(&work));
     if (rank->bursts.count == 0)
         BL_TRY(bl_cut_bursts(&work, names));
+    BL_SHRINK(rank->bursts);
+    BL_SHRINK(rank->calls);
+    BL_EACH(bl_column, counter, rank->counters)
+        BL_SHRINK(counter->values);
     return bl_assign_steps(rank);
 }
 

@@ -24,7 +24,6 @@ static double measured_time(const bl_case *facts)
     double sum = 0, ranks = 0;
     for (size_t r = 0; r < facts->run->ranks.count; r++) {
         const bl_rank *rank = facts->run->ranks.at[r];
-        bl_ns begin = 0, end = 0;
         if (rank->bursts.count == 0)
             continue;
         double in_steps = 0;
@@ -33,8 +32,7 @@ static double measured_time(const bl_case *facts)
             in_steps += fmax(bl_real_time(step->duration), 0) +
                         (step->interval_outside ? (double)step->interval : 0);
         }
-        sum +=
-            in_steps > 0 || !bl_rank_extent(rank, &begin, &end) ? in_steps : (double)(end - begin);
+        sum += in_steps > 0 ? in_steps : (double)facts->metrics[r].extent;
         ranks++;
     }
     return sum / ranks;
@@ -100,6 +98,7 @@ static bl_status add_scenario(const inquiry *self, bl_name subject, const bl_fin
 static bl_status ask(inquiry *self, bl_scenarios *scenarios, double *unexplained)
 {
     BL_TRY(bl_subtract_usual_transfers(&self->replay, self->facts->marked));
+    bl_return_free_memory();
     BL_NEED(self->changes = BL_NEW(&self->arena, double, self->replay.event_count));
     BL_TRY(bl_run_replay(&self->replay, self->changes, &self->unchanged_saving));
     double time = measured_time(self->facts);
@@ -130,6 +129,7 @@ bl_status bl_ask_what_if(const bl_case *facts, bl_diagnosis *diagnosis, bl_scena
     bl_status status =
         ties > 0 ? bl_find_remedies(facts, diagnosis, &self.arena, &self.remedies) : BL_OK;
     bl_release_panels(diagnosis);
+    bl_return_free_memory();
     if (status == BL_OK && self.remedies)
         status = bl_build_replay(facts->run, facts->peers, facts->matching, &self.replay);
     if (status == BL_OK && self.remedies)
