@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """Times burstline beside each peer that is installed, and prints the ratios with their targets.
 
-BURST_CLUSTERING names ClusteringSuite's program.
+BURST_CLUSTERING names ClusteringSuite's program. PEER_PYTHON names a Python that has scikit-learn,
+or Wang's `dbscan` module; by default, the system's.
 """
 
 import argparse
 import csv
-import ctypes
 import os
 import shutil
 import subprocess
@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,8 @@ import inputs
 
 SOURCE = Path(__file__).resolve().parents[2]
 TRACES = Path(os.environ.get("BURSTLINE_TRACES", SOURCE / "../shared/traces"))
+PEER_PYTHON = os.environ.get("PEER_PYTHON", "/usr/bin/python3")
+ON_THIS_MACHINE = "--allow-run-as-root --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo".split()
 CONFIG = """<clustering_definition duration_filter="10">
 <clustering_algorithm name="DBSCAN"><epsilon>0.01</epsilon><min_points>10</min_points></clustering_algorithm>
 <clustering_parameters>
@@ -61,7 +64,7 @@ ROWS: list[list[str]] = []
 def report(work: str, measured: str, value: float | None = None, most: float = 0) -> None:
     row = [work, measured, "", "", ""]
     if value is not None:
-        row[2:] = [f"{value:.3g}", f"{most:g}", "met" if value <= most else "missed"]
+        row[2:] = [f"{value:.{3 if value < 1000 else 5}g}", f"{most:.4g}", "met" if value <= most else "missed"]
     ROWS.append(row)
     print("{:<46}{:<26}{:>9}{:>9}  {}".format(*row), flush=True)
 
@@ -70,8 +73,8 @@ class Bench:
     def __init__(self, build: Path, folder: Path) -> None:
         self.build, self.folder, self.program = build, folder, build / "burstline"
 
-    def analyze(self, trace: Path, *options: object, threads: int = 1, repeats: int = 3) -> Cost:
-        fixed = ["-o", self.folder / "out", "--no-figures", f"--threads={threads}"]
+    def analyze(self, trace: Path, *options: object, threads: int = 1, repeats: int = 3, out: str = "out") -> Cost:
+        fixed = ["-o", self.folder / out, "--no-figures", f"--threads={threads}"]
         return measure(self.program, "analyze", trace, *fixed, *options, repeats=repeats)
 
     def simulate(self, ranks: int, iterations: int, *options: str) -> Path:
@@ -109,12 +112,11 @@ class Bench:
     def million(self) -> None:
         trace = self.simulate(64, 2600, *SIX_PHASES)
         md5 = measure("md5sum", trace / "run.prv").cpu
-        fixed = self.analyze(trace, "--eps=0.01", "--min-points=10", repeats=2)
-        refined, shared = self.analyze(trace, repeats=2), self.analyze(trace, threads=2, repeats=2)
+        fixed = self.analyze(trace, "--eps=0.01", "--min-points=10")
+        refined = self.analyze(trace)
         report("10^6 bursts, fixed eps, over md5sum", f"{fixed.cpu:.2f} s, {md5:.2f} s", fixed.cpu / md5, 6)
         report("  MiB", "", fixed.mib, 300)
         report("  refinement, over md5sum", f"{refined.cpu:.2f} s", refined.cpu / md5, 15)
-        report("  wall time on two threads, over one", f"{shared.wall:.2f} s", shared.wall / refined.wall, 1 / 1.6)
 
     def growth(self) -> None:
         base = self.analyze(self.simulate(64, 130, *SIX_PHASES))
@@ -122,21 +124,65 @@ class Bench:
             larger = self.analyze(self.simulate(*size, *SIX_PHASES), repeats=2)
             report(f"ten times the {what}: time", f"{larger.cpu:.2f} s, {base.cpu:.2f} s", larger.cpu / base.cpu, 12)
             report("  memory", f"{larger.mib:.0f} MiB, {base.mib:.0f} MiB", larger.mib / base.mib, 12)
-        files = self.simulate(128, 100)
-        one, two = self.analyze(files), self.analyze(files, threads=2)
-        report("128 Kineto files: two threads over one", f"{two.wall:.2f} s, {one.wall:.2f} s", two.wall / one.wall, 1 / 1.6)
+
+    def sharing(self) -> None:
+        """Two runs at once show what a second processor is worth here: it may be half of one core."""
+        traces = {"one Paraver file": self.simulate(64, 2600, *SIX_PHASES), "128 Kineto files": self.simulate(128, 400)}
+        for name, trace in traces.items():
+            one, two = self.analyze(trace).wall, self.analyze(trace, threads=2).wall
+            report(f"{name}: wall time, 2 threads over 1", f"{two:.2f} s, {one:.2f} s", two / one, 1 / 1.6)
+            with ThreadPoolExecutor() as pool:
+                both = max(cost.wall for cost in pool.map(lambda out: self.analyze(trace, out=out), "ab"))
+            report("  half of two runs at once, over one", f"{both / 2 / one:.3g}")
+            program = self.build / "burstline-mpi"
+            if not program.exists() or not shutil.which("mpirun.openmpi"):
+                report("  2 MPI processes", "skipped: not installed")
+                continue
+            job = [program, "analyze", trace, "-o", self.folder / "out", "--no-figures", "--threads=1"]
+            spread = measure("mpirun.openmpi", *ON_THIS_MACHINE, "--oversubscribe", "-n", 2, *job)
+            report("  2 MPI processes", f"{spread.wall:.2f} s")
+
+    def scale(self) -> None:
+        sizes: dict[str, Callable[[], Path]] = {
+            "10^7 bursts": lambda: self.simulate(64, 26042, *SIX_PHASES),
+            "4,096 Kineto files": lambda: self.simulate(4096, 40),
+            "one Kineto file": lambda: self.simulate(1, 230000),
+        }
+        for name, make in sizes.items():
+            trace = make()
+            gigabytes, cost = sum(f.stat().st_size for f in trace.iterdir()) / 1e9, self.analyze(trace, repeats=1)
+            shutil.rmtree(trace)
+            report(f"{name}, {gigabytes:.1f} GB: MiB", f"{cost.cpu:.0f} s", cost.mib, 3072)
+            for tables in ("summary", "findings", "ranks", "clusters"), ("iterations", "bursts", "alignment"):
+                longest = max(measure(self.program, "show", self.folder / "out", table).wall for table in tables)
+                report(f"  show {tables[0]} or the like, at worst", f"{longest:.2f} s")
+
+    def cluster(self, who: str, dimensions: int) -> tuple[float, float, str]:
+        """The call's seconds, its process's MiB, and what it found."""
+        script, said = Path(__file__).with_name("dbscan_call.py"), self.folder / "said"
+        work = [self.build / ".libs/libburstline.so", self.folder / "points", dimensions, 0.005 * dimensions]
+        runs = []
+        for _ in range(1 if who == "scikit-learn" else 3):
+            python = sys.executable if who == "burstline" else PEER_PYTHON
+            cost = measure("env", "PARLAY_NUM_THREADS=1", python, script, who, *work, repeats=1, output=said)
+            seconds, clusters, noise = said.read_text().split()
+            runs.append((float(seconds), cost.mib, f"{clusters} clusters, {noise} noise"))
+        return min(runs)
 
     def dbscan(self) -> None:
-        call = ctypes.CDLL(str(self.build / ".libs/libburstline.so")).burstline_dbscan
-        size = ctypes.c_size_t
-        for dimensions, eps in ((2, 0.01), (4, 0.02)):
-            count = 1000000
-            points, labels = inputs.blobs(count, dimensions), (ctypes.c_uint32 * count)()
-            address = ctypes.c_void_p(points.buffer_info()[0])
-            started = time.process_time()
-            if call(address, size(count), size(dimensions), ctypes.c_double(eps), size(10), 1, labels):
-                sys.exit("DBSCAN failed")
-            report(f"DBSCAN, 10^6 points in {dimensions}-D, the call alone", f"{time.process_time() - started:.2f} s")
+        """scikit-learn runs out of memory on 10^6 points."""
+        for peer, module, power in ("Wang", "dbscan", 6), ("scikit-learn", "sklearn", 5):
+            for dimensions in 2, 4:
+                inputs.blobs(10**power, dimensions, self.folder / "points")
+                seconds, mib, found = self.cluster("burstline", dimensions)
+                report(f"DBSCAN, 10^{power} points in {dimensions}-D", found)
+                if not has_module(module):
+                    report(f"  {peer} is not installed", f"{seconds:.3f} s, {mib:.0f} MiB")
+                    continue
+                their_seconds, their_mib, found = self.cluster(peer, dimensions)
+                report(f"  {peer} finds", found)
+                report("  time, over that", f"{seconds:.3f} s, {their_seconds:.2f} s", seconds / their_seconds, 1 / 2)
+                report("  memory", f"{mib:.0f} MiB, {their_mib:.0f} MiB", mib / their_mib, 1 / 3)
 
     def align(self) -> None:
         short, long, ours, theirs = (self.folder / name for name in ("a.seq", "b.seq", "ours.seq", "theirs.seq"))
@@ -150,6 +196,11 @@ class Bench:
             return report("  over kalign", "skipped: not installed")
         peer = measure("kalign", "--type", "protein", "-n", 1, "-i", short, "-o", theirs, repeats=1)
         report("  over kalign", f"{peer.cpu:.0f} s, score {score(theirs):.4f}", first.cpu / peer.cpu, 1 / 100)
+
+
+def has_module(name: str) -> bool:
+    check = [PEER_PYTHON, "-c", f"import {name}"]
+    return bool(shutil.which(PEER_PYTHON)) and subprocess.run(check, capture_output=True).returncode == 0
 
 
 def score(path: Path) -> float:
@@ -168,7 +219,8 @@ def score(path: Path) -> float:
 def main() -> None:
     parts: dict[str, Callable[[Bench], None]] = {
         "tiled": Bench.tiled, "kineto": Bench.kineto, "million": Bench.million,
-        "growth": Bench.growth, "dbscan": Bench.dbscan, "align": Bench.align,
+        "growth": Bench.growth, "sharing": Bench.sharing, "scale": Bench.scale,
+        "dbscan": Bench.dbscan, "align": Bench.align,
     }  # fmt: skip
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=SOURCE / "build")

@@ -33,17 +33,17 @@ def tile(results: Path, copies: int, path: Path) -> None:
     path.with_suffix(".pcf").write_text("EVENT_TYPE\n7 42000050 PAPI_TOT_INS\n7 42000059 PAPI_TOT_CYC\n\n")
 
 
-def blobs(count: int, dimensions: int) -> "array[float]":
-    """Twelve Gaussian blobs of different widths, and 1% of uniform noise."""
+def blobs(count: int, dimensions: int, path: Path) -> None:
+    """Twelve Gaussian blobs of different widths, and 1% of uniform noise, as doubles."""
     draw = random.Random(1)
     shapes = [
         [(draw.random(), 0.002 * 10 ** draw.random()) for _ in range(dimensions)] for _ in range(12)
     ]
-    points = array("d")
-    for _ in range(count):
-        is_noise = draw.random() < 0.01
-        points.extend(draw.random() if is_noise else draw.gauss(*axis) for axis in draw.choice(shapes))
-    return points
+    with path.open("wb") as out:
+        for _ in range(count):
+            is_noise = draw.random() < 0.01
+            point = (draw.random() if is_noise else draw.gauss(*axis) for axis in draw.choice(shapes))
+            array("d", point).tofile(out)
 
 
 def sequences(rows: int, length: int, path: Path) -> None:
