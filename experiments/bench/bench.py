@@ -14,9 +14,9 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import inputs
@@ -42,6 +42,10 @@ class Cost:
     mib: float
 
 
+def least(costs: Sequence[Cost]) -> Cost:
+    return Cost(*map(min, zip(*map(astuple, costs))))
+
+
 def measure(*words: object, repeats: int = 3, output: Path = Path(os.devnull)) -> Cost:
     """The least of each figure over the repeats."""
     costs = []
@@ -54,8 +58,14 @@ def measure(*words: object, repeats: int = 3, output: Path = Path(os.devnull)) -
             _, status, usage = os.wait4(child.pid, 0)
         if status:
             sys.exit(f"failed: {' '.join(map(str, words))}")
-        costs.append((usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024))
-    return Cost(*(min(cost[figure] for cost in costs) for figure in range(3)))
+        costs.append(Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024))
+    return least(costs)
+
+
+def in_turns(rounds: int, *commands: Sequence[object]) -> list[Cost]:
+    """A shared machine's speed drifts, so what is to be compared takes turns."""
+    table = [[measure(*command, repeats=1) for command in commands] for _ in range(rounds)]
+    return [least(costs) for costs in zip(*table)]
 
 
 ROWS: list[list[str]] = []
@@ -73,9 +83,8 @@ class Bench:
     def __init__(self, build: Path, folder: Path) -> None:
         self.build, self.folder, self.program = build, folder, build / "burstline"
 
-    def analyze(self, trace: Path, *options: object, threads: int = 1, repeats: int = 3, out: str = "out") -> Cost:
-        fixed = ["-o", self.folder / out, "--no-figures", f"--threads={threads}"]
-        return measure(self.program, "analyze", trace, *fixed, *options, repeats=repeats)
+    def analysis(self, trace: Path, *options: object, threads: int = 1, out: str = "out") -> list[object]:
+        return [self.program, "analyze", trace, "-o", self.folder / out, "--no-figures", f"--threads={threads}", *options]
 
     def simulate(self, ranks: int, iterations: int, *options: str) -> Path:
         trace = self.folder / f"run-{ranks}-{iterations}-{len(options)}"
@@ -89,10 +98,10 @@ class Bench:
         if not epoch.exists():
             return report("EPOCH tiled to 10^5 bursts", "skipped: no trace")
         trace, config = self.folder / "tiled.prv", self.folder / "cluster.xml"
-        self.analyze(epoch, repeats=1)
+        measure(*self.analysis(epoch), repeats=1)
         inputs.tile(self.folder / "out", 18, trace)
         config.write_text(CONFIG)
-        fixed, refined = self.analyze(trace, "--config", config), self.analyze(trace)
+        fixed, refined = in_turns(5, self.analysis(trace, "--config", config), self.analysis(trace))
         report("EPOCH tiled to 10^5 bursts, fixed eps", f"{fixed.cpu:.2f} s, {fixed.mib:.0f} MiB")
         report("  refinement, over that", f"{refined.cpu:.2f} s", refined.cpu / fixed.cpu, 4)
         peer = os.environ.get("BURST_CLUSTERING")
@@ -105,23 +114,23 @@ class Bench:
         trace = TRACES / "kineto/hta-df-index"
         if not trace.exists():
             return report("54 MB of Kineto JSON", "skipped: no trace")
-        ours, gzip = self.analyze(trace), measure("gzip", "-dc", *trace.glob("*.gz"))
+        ours, gzip = in_turns(10, self.analysis(trace), ["gzip", "-dc", *trace.glob("*.gz")])
         report("54 MB of Kineto JSON, over gzip -dc", f"{ours.cpu:.2f} s, {gzip.cpu:.2f} s", ours.cpu / gzip.cpu, 2.5)
         report("  MiB", "", ours.mib, 64)
 
     def million(self) -> None:
         trace = self.simulate(64, 2600, *SIX_PHASES)
-        md5 = measure("md5sum", trace / "run.prv").cpu
-        fixed = self.analyze(trace, "--eps=0.01", "--min-points=10")
-        refined = self.analyze(trace)
+        given = self.analysis(trace, "--eps=0.01", "--min-points=10")
+        fixed, refined, md5sum = in_turns(5, given, self.analysis(trace), ["md5sum", trace / "run.prv"])
+        md5 = md5sum.cpu
         report("10^6 bursts, fixed eps, over md5sum", f"{fixed.cpu:.2f} s, {md5:.2f} s", fixed.cpu / md5, 6)
         report("  MiB", "", fixed.mib, 300)
         report("  refinement, over md5sum", f"{refined.cpu:.2f} s", refined.cpu / md5, 15)
 
     def growth(self) -> None:
-        base = self.analyze(self.simulate(64, 130, *SIX_PHASES))
-        for what, size in (("iterations", (64, 1300)), ("ranks", (640, 130))):
-            larger = self.analyze(self.simulate(*size, *SIX_PHASES), repeats=2)
+        sizes = (64, 130), (64, 1300), (640, 130)
+        base, *grown = in_turns(3, *(self.analysis(self.simulate(*size, *SIX_PHASES)) for size in sizes))
+        for what, larger in zip(("iterations", "ranks"), grown):
             report(f"ten times the {what}: time", f"{larger.cpu:.2f} s, {base.cpu:.2f} s", larger.cpu / base.cpu, 12)
             report("  memory", f"{larger.mib:.0f} MiB, {base.mib:.0f} MiB", larger.mib / base.mib, 12)
 
@@ -129,16 +138,16 @@ class Bench:
         """Two runs at once show what a second processor is worth here: it may be half of one core."""
         traces = {"one Paraver file": self.simulate(64, 2600, *SIX_PHASES), "128 Kineto files": self.simulate(128, 400)}
         for name, trace in traces.items():
-            one, two = self.analyze(trace).wall, self.analyze(trace, threads=2).wall
+            one, two = (cost.wall for cost in in_turns(5, self.analysis(trace), self.analysis(trace, threads=2)))
             report(f"{name}: wall time, 2 threads over 1", f"{two:.2f} s, {one:.2f} s", two / one, 1 / 1.6)
             with ThreadPoolExecutor() as pool:
-                both = max(cost.wall for cost in pool.map(lambda out: self.analyze(trace, out=out), "ab"))
+                both = max(cost.wall for cost in pool.map(lambda out: measure(*self.analysis(trace, out=out)), "ab"))
             report("  half of two runs at once, over one", f"{both / 2 / one:.3g}")
             program = self.build / "burstline-mpi"
             if not program.exists() or not shutil.which("mpirun.openmpi"):
                 report("  2 MPI processes", "skipped: not installed")
                 continue
-            job = [program, "analyze", trace, "-o", self.folder / "out", "--no-figures", "--threads=1"]
+            job = [program, *self.analysis(trace)[1:]]
             spread = measure("mpirun.openmpi", *ON_THIS_MACHINE, "--oversubscribe", "-n", 2, *job)
             report("  2 MPI processes", f"{spread.wall:.2f} s")
 
@@ -150,7 +159,8 @@ class Bench:
         }
         for name, make in sizes.items():
             trace = make()
-            gigabytes, cost = sum(f.stat().st_size for f in trace.iterdir()) / 1e9, self.analyze(trace, repeats=1)
+            gigabytes = sum(file.stat().st_size for file in trace.iterdir()) / 1e9
+            cost = measure(*self.analysis(trace), repeats=1)
             shutil.rmtree(trace)
             report(f"{name}, {gigabytes:.1f} GB: MiB", f"{cost.cpu:.0f} s", cost.mib, 3072)
             for tables in ("summary", "findings", "ranks", "clusters"), ("iterations", "bursts", "alignment"):
@@ -188,8 +198,8 @@ class Bench:
         short, long, ours, theirs = (self.folder / name for name in ("a.seq", "b.seq", "ours.seq", "theirs.seq"))
         inputs.sequences(1024, 2000, short)
         inputs.sequences(1024, 10000, long)
-        first = measure(self.program, "align", short, "--threads=1", output=ours)
-        second = measure(self.program, "align", long, "--threads=1")
+        measure(self.program, "align", short, repeats=1, output=ours)
+        first, second = in_turns(5, *([self.program, "align", rows, "--threads=1"] for rows in (short, long)))
         report("align, 1,024 rows of 2,000", f"{first.cpu:.2f} s, score {score(ours):.4f}")
         report("  rows of 10,000, over that", f"{second.cpu:.2f} s", second.cpu / first.cpu, 7)
         if not shutil.which("kalign"):

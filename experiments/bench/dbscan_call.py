@@ -9,6 +9,7 @@ import time
 from array import array
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import cast
 
 MIN_POINTS = 10
 Call = Callable[[], Iterable[int]]
@@ -37,10 +38,10 @@ def theirs(peer: str, points: Path, dimensions: int, eps: float) -> Call:
     if peer == "Wang":
         import dbscan
 
-        return lambda: iter(dbscan.DBSCAN(values, eps=eps, min_samples=MIN_POINTS)[0])
+        return lambda: cast(Iterable[int], dbscan.DBSCAN(values, eps=eps, min_samples=MIN_POINTS)[0])
     from sklearn.cluster import DBSCAN
 
-    return lambda: iter(DBSCAN(eps=eps, min_samples=MIN_POINTS).fit(values).labels_)
+    return lambda: cast(Iterable[int], DBSCAN(eps=eps, min_samples=MIN_POINTS).fit(values).labels_)
 
 
 def main() -> None:
