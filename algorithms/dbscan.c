@@ -1,5 +1,6 @@
 #include "algorithms/dbscan.h"
 
+#include "algorithms/core_tree.h"
 #include "algorithms/grid.h"
 #include "base/vector.h"
 
@@ -8,9 +9,11 @@
 
 #define EMPTY UINT32_MAX       /* a node without core points */
 #define MIXED (UINT32_MAX - 1) /* a node not known to lie in one cluster */
+#define TREE_COST 200          /* of a core tree, in distances for each point */
 
 typedef struct {
     bl_grid grid;
+    bl_box_tree cores; /* empty unless it pays */
     size_t dimensions, min_points;
     double eps2;
     bool *is_core;      /* by point; valid until the cells are reordered */
@@ -75,13 +78,27 @@ static void keep_core(const clustering *self, size_t cell)
     self->core_end[cell] = end;
 }
 
-static void find_core_points(const clustering *self, int threads)
+/* Makes one where counting neighbours one by one would cost more. `is_core` is by origin. */
+static bool plant_tree(clustering *self, const bl_points *points, const bl_dbscan_options *options,
+                       bool **is_core, bl_arena *arena)
+{
+    double doubtful = 0;
+    for (size_t cell = 0; cell < self->grid.cells.count; cell++)
+        doubtful += is_full(self, cell) ? 0 : self->grid.start[cell + 1] - self->grid.start[cell];
+    if (doubtful * (double)self->min_points <= TREE_COST * (double)points->count)
+        return true;
+    *is_core = BL_NEW(arena, bool, points->count);
+    return *is_core && bl_core_tree_build(points, options, *is_core, arena, &self->cores);
+}
+
+static void find_core_points(const clustering *self, const bool *known, int threads)
 {
     const bl_grid *grid = &self->grid;
 #pragma omp parallel for schedule(dynamic, 256) num_threads(threads)
     for (size_t cell = 0; cell < grid->cells.count; cell++)
         for (size_t i = grid->start[cell]; !is_full(self, cell) && i < grid->start[cell + 1]; i++)
-            self->is_core[i] = has_enough_neighbours(self, cell, point_at(self, i));
+            self->is_core[i] = known ? known[grid->points.origin[i]]
+                                     : has_enough_neighbours(self, cell, point_at(self, i));
     for (size_t cell = 0; cell < grid->cells.count; cell++)
         keep_core(self, cell);
     bl_box_tree_refit(&grid->cells);
@@ -244,43 +261,57 @@ static bool comes_before(const double *a, const double *b, size_t dimensions)
     return false;
 }
 
-/* The root cell, plus one, of the nearest core point within eps; else 0. */
-static uint32_t nearest_cluster(const clustering *self, const double *point)
+typedef struct {
+    const double *point, *nearest;
+    double reach2;
+    uint32_t origin; /* of the nearest */
+} search;
+
+static inline void consider(search *best, const bl_rows *cores, range among)
 {
-    double reach2 = self->eps2;
-    const double *nearest = NULL;
-    uint32_t label = 0;
-    bl_tree_walk walk;
-    bl_tree_walk_start(&walk, &self->grid.cells, point);
-    for (const bl_tree_node *leaf; (leaf = bl_tree_walk_next(&walk, reach2));) {
-        for (size_t cell = leaf->first; cell < leaf->end; cell++) {
-            if (bl_gap2(walk.point, bl_tree_item(walk.tree, cell), self->dimensions) > reach2)
-                continue;
-            for (size_t i = self->grid.start[cell]; i < self->core_end[cell]; i++) {
-                const double *core = point_at(self, i);
-                double distance2 = bl_distance2(point, core, self->dimensions);
-                if (distance2 < reach2 ||
-                    (distance2 == reach2 &&
-                     (!nearest || comes_before(core, nearest, self->dimensions)))) {
-                    reach2 = distance2;
-                    nearest = core;
-                    label = self->parent[cell] + 1;
-                }
-            }
-        }
+    for (size_t i = among.first; i < among.end; i++) {
+        const double *core = cores->values + i * cores->width;
+        double distance2 = bl_distance2(best->point, core, cores->width);
+        if (distance2 < best->reach2 ||
+            (distance2 == best->reach2 &&
+             (!best->nearest || comes_before(core, best->nearest, cores->width))))
+            *best = (search){best->point, core, distance2, cores->origin[i]};
     }
-    return label;
 }
 
+/* The label of the nearest core point within eps; else 0. */
+static uint32_t nearest_cluster(const clustering *self, const double *point, const uint32_t *labels)
+{
+    search best = {point, NULL, self->eps2, 0};
+    bl_tree_walk walk;
+    bl_tree_walk_start(&walk, self->cores.count ? &self->cores : &self->grid.cells, point);
+    for (const bl_tree_node *leaf; (leaf = bl_tree_walk_next(&walk, best.reach2));) {
+        if (self->cores.count) {
+            consider(&best, &self->cores.items, (range){leaf->first, leaf->end});
+            continue;
+        }
+        for (size_t cell = leaf->first; cell < leaf->end; cell++)
+            if (bl_gap2(walk.point, bl_tree_item(walk.tree, cell), self->dimensions) <= best.reach2)
+                consider(&best, &self->grid.points, core_of(self, cell));
+    }
+    return best.nearest ? labels[best.origin] : 0;
+}
+
+/* A label is a root cell, plus one. */
 static void label_points(const clustering *self, int threads, uint32_t *labels)
 {
     const bl_grid *grid = &self->grid;
-#pragma omp parallel for schedule(dynamic, 256) num_threads(threads)
-    for (size_t cell = 0; cell < grid->cells.count; cell++)
-        for (size_t i = grid->start[cell]; i < grid->start[cell + 1]; i++)
-            labels[grid->points.origin[i]] = i < self->core_end[cell]
-                                                 ? self->parent[cell] + 1
-                                                 : nearest_cluster(self, point_at(self, i));
+#pragma omp parallel num_threads(threads)
+    {
+#pragma omp for schedule(dynamic, 256)
+        for (size_t cell = 0; cell < grid->cells.count; cell++)
+            for (size_t i = grid->start[cell]; i < self->core_end[cell]; i++)
+                labels[grid->points.origin[i]] = self->parent[cell] + 1;
+#pragma omp for schedule(dynamic, 256)
+        for (size_t cell = 0; cell < grid->cells.count; cell++)
+            for (size_t i = self->core_end[cell]; i < grid->start[cell + 1]; i++)
+                labels[grid->points.origin[i]] = nearest_cluster(self, point_at(self, i), labels);
+    }
 }
 
 static bool cluster(const bl_points *points, const bl_dbscan_options *options, uint32_t *labels,
@@ -298,9 +329,10 @@ static bool cluster(const bl_points *points, const bl_dbscan_options *options, u
     self.parent = BL_NEW(arena, uint32_t, cells);
     self.member = BL_NEW(arena, uint32_t, self.grid.cells.node_count);
     uint32_t *number = BL_NEW(arena, uint32_t, cells + 1);
-    if (arena->failed)
+    bool *known = NULL;
+    if (arena->failed || !plant_tree(&self, points, options, &known, arena))
         return false;
-    find_core_points(&self, threads);
+    find_core_points(&self, known, threads);
     join_cells(&self, threads);
     label_points(&self, threads, labels);
     for (size_t i = 0; i < points->count; i++) {

@@ -40,6 +40,18 @@ static inline double bl_gap2(bl_box a, bl_box b, size_t dimensions)
     return sum;
 }
 
+/* No two points of the boxes are further apart than this. */
+static inline double bl_span2(bl_box a, bl_box b, size_t dimensions)
+{
+    double sum = 0;
+    for (size_t k = 0; k < dimensions; k++) {
+        double up = a.high[k] - b.low[k], down = b.high[k] - a.low[k];
+        double span = up > down ? up : down;
+        sum += span * span;
+    }
+    return sum;
+}
+
 /* Bounds are the low corner followed by the high one. Empty bounds are infinitely far from all. */
 static inline bl_box bl_box_of(const double *bounds, size_t dimensions)
 {

@@ -135,6 +135,24 @@ static void ties_at_exactly_eps(void **state)
     }
 }
 
+/* These take the path of the core tree. Every other round is on a lattice, for ties. */
+static void hundreds_of_min_points(void **state)
+{
+    (void)state;
+    uint64_t random = 5;
+    size_t clustered = 0;
+    for (size_t round = 0; round < 32; round++) {
+        bl_points points = {coordinates, 900, 1 + round / 2 % 8};
+        for (size_t i = 0; i < points.count * points.dimensions; i++) {
+            double value = 3 * random_normal(&random);
+            coordinates[i] = round % 2 ? value : floor(value);
+        }
+        double eps = round < 2 ? 1 : floor(3 * sqrt((double)points.dimensions - 0.5));
+        clustered += compare(&points, eps, 210 + random_next(&random) % 60) > 0;
+    }
+    assert_true(clustered > 16);
+}
+
 /* Their cells lie (2, 2, 0, 0) apart, which a search by too short a radius misses. */
 static void neighbours_two_cells_apart(void **state)
 {
@@ -187,8 +205,8 @@ static void k_distances_are_exact(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(blobs_in_every_dimension), cmocka_unit_test(ties_at_exactly_eps),
+        cmocka_unit_test(blobs_in_every_dimension),   cmocka_unit_test(ties_at_exactly_eps),
         cmocka_unit_test(neighbours_two_cells_apart), cmocka_unit_test(extreme_scales),
-        cmocka_unit_test(k_distances_are_exact)};
+        cmocka_unit_test(hundreds_of_min_points),     cmocka_unit_test(k_distances_are_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
