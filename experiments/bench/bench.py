@@ -16,7 +16,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import inputs
@@ -43,7 +43,7 @@ class Cost:
 
 
 def least(costs: Sequence[Cost]) -> Cost:
-    return Cost(*map(min, zip(*map(astuple, costs))))
+    return Cost(min(c.cpu for c in costs), min(c.wall for c in costs), min(c.mib for c in costs))
 
 
 def measure(*words: object, repeats: int = 3, output: Path = Path(os.devnull)) -> Cost:
@@ -128,9 +128,9 @@ class Bench:
         report("  refinement, over md5sum", f"{refined.cpu:.2f} s", refined.cpu / md5, 15)
 
     def growth(self) -> None:
-        sizes = (64, 130), (64, 1300), (640, 130)
-        base, *grown = in_turns(3, *(self.analysis(self.simulate(*size, *SIX_PHASES)) for size in sizes))
-        for what, larger in zip(("iterations", "ranks"), grown):
+        pairs = {"iterations": [(64, 130), (64, 1300)], "ranks": [(64, 130), (640, 130)]}
+        for what, sizes in (pairs | {"ranks, from 1,000": [(1000, 10), (10000, 10)]}).items():
+            base, larger = in_turns(3, *(self.analysis(self.simulate(*size, *SIX_PHASES)) for size in sizes))
             report(f"ten times the {what}: time", f"{larger.cpu:.2f} s, {base.cpu:.2f} s", larger.cpu / base.cpu, 12)
             report("  memory", f"{larger.mib:.0f} MiB, {base.mib:.0f} MiB", larger.mib / base.mib, 12)
 
@@ -154,6 +154,7 @@ class Bench:
     def scale(self) -> None:
         sizes: dict[str, Callable[[], Path]] = {
             "10^7 bursts": lambda: self.simulate(64, 26042, *SIX_PHASES),
+            "100,000 ranks": lambda: self.simulate(100000, 10, *SIX_PHASES),
             "4,096 Kineto files": lambda: self.simulate(4096, 40),
             "one Kineto file": lambda: self.simulate(1, 230000),
         }

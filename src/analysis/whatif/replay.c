@@ -1,5 +1,9 @@
 #include "analysis/whatif/replay.h"
 
+enum {
+    LOOK_AHEAD = 8
+};
+
 typedef enum {
     UNSEEN,
     OPEN,
@@ -37,6 +41,24 @@ static double shift_of(const walk *self, uint32_t event)
     return self->progress[event] == DONE ? self->shifts[event] : -INFINITY;
 }
 
+static inline void prefetch(const walk *self, uint32_t event)
+{
+    if (event >= self->replay->event_count)
+        return;
+    __builtin_prefetch(&self->replay->causes[event]);
+    __builtin_prefetch(&self->shifts[event]);
+    __builtin_prefetch(&self->progress[event]);
+}
+
+/* The causes of a match are on as many ranks, far apart in memory. */
+static inline void look_ahead(const walk *self, const visit *top)
+{
+    if (top->end - top->next <= LOOK_AHEAD)
+        return;
+    prefetch(self, top->next[LOOK_AHEAD].event);
+    prefetch(self, self->replay->causes[top->next[LOOK_AHEAD / 2].event].event);
+}
+
 /* Depth first. Stamps of different clocks cannot give the order, since offsets are estimates. */
 static bl_status settle(walk *self, uint32_t root)
 {
@@ -62,6 +84,7 @@ static bl_status settle(walk *self, uint32_t root)
         }
         top->shift = BL_MAX(top->shift, shift_of(self, cause) - slack);
         top->next++;
+        look_ahead(self, top);
     }
     return BL_OK;
 }
