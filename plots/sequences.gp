@@ -1,17 +1,19 @@
-set xlabel is_time ? 'time (' . unit(x_extent) . ')' : x_name
+set xlabel is_time ? 'time (' . unit(x_first + x_extent) . ')' : x_name
 set ylabel y_name
-extent = x_extent / (is_time ? per(x_extent) : 1.)
+scale = is_time ? per(x_first + x_extent) : 1.
+first = x_first / scale
+extent = x_extent / scale
 step = extent / cells_width
-set xrange [x_first:x_first + extent]
+set xrange [first:first + extent]
 set xtics round_step(extent < 4 && !is_time ? 4 : extent)
 set yrange [cells_height - 0.5:-0.5]
 paint(c) = c != c ? 0xffffff : cluster_colour(c)
 # Boxes keep their edges sharp; an image keeps a large figure small.
 cells = cells_boxes ? \
-    "data index 'cells' using (x_first + $1 * step):3:(x_first + $1 * step):(x_first + ($2 + 1) * step):" . \
+    "data index 'cells' using (first + $1 * step):3:(first + $1 * step):(first + ($2 + 1) * step):" . \
     "($3 - (cells_height > 40 ? 0.5 : 0.44)):($3 + (cells_height > 40 ? 0.5 : 0.44)):(paint($4)) " . \
     "with boxxyerror linecolor rgb variable" : \
-    "data index 'cells' using (x_first + ($1 + 0.5) * step):2:(paint($3) >> 16):(paint($3) >> 8 & 255):" . \
+    "data index 'cells' using (first + ($1 + 0.5) * step):2:(paint($3) >> 16):(paint($3) >> 8 & 255):" . \
     "(paint($3) & 255) with rgbimage"
 eval cluster_key
 plot @cells notitle, \

@@ -2,16 +2,22 @@
 -- script sequences
 -- with threads
 CREATE TEMP VIEW timed AS
-SELECT begin_ns - offset AS begin_ns, end_ns - offset AS end_ns, band, shade, duration_ns
+SELECT begin_ns - offset AS begin_ns, end_ns - offset AS end_ns, band, shade, duration_ns, iteration
 FROM chosen_bursts b CROSS JOIN lines l ON l.rank = b.rank AND l.thread = b.thread;
 
+-- With over 100 iterations the longest cluster would fill every cell, so a window shows 20 of them,
+-- placed as the alignment's is.
 CREATE TEMP TABLE extent AS
-SELECT min(begin_ns) AS first, max(end_ns) - min(begin_ns) + 1.0 AS width FROM timed;
+SELECT start, start + CAST(max(0, min(centre - start - width / 2, whole - width)) AS INT) AS first, width
+FROM (SELECT start, whole, iif(iterations > 100, whole * 20 / iterations, whole) AS width
+      FROM (SELECT min(begin_ns) AS start, max(end_ns) - min(begin_ns) + 1.0 AS whole,
+                   count(DISTINCT iteration) AS iterations FROM timed)),
+     (SELECT begin_ns AS centre, max(duration_ns * iif(iteration IS NULL, 1e-9, 1)) FROM timed);
 
 -- grid cells
-SELECT CAST((begin_ns - first) / width * 800 AS INT), CAST((end_ns - first) / width * 800 AS INT),
+SELECT CAST(max(begin_ns - first, 0) / width * 800 AS INT), CAST(min((end_ns - first) / width * 800, 799) AS INT),
        band, shade, duration_ns
-FROM extent, timed;
+FROM extent, timed WHERE end_ns >= first AND begin_ns - first < width;
 
 -- values
-SELECT 0 AS x_first, width / 1e3 AS x_extent, 1 AS is_time FROM extent;
+SELECT (first - start) / 1e3 AS x_first, width / 1e3 AS x_extent, 1 AS is_time FROM extent;

@@ -114,3 +114,15 @@ def test_binning_keeps_figures_small_and_the_outlier():
     for figure, column in (("slowdown", 2), ("heatmap", -1)):
         rows = (folder / f"{figure}.dat").read_text().split("\n\n")[0].splitlines()[1:]
         assert max(float(row.split("\t")[column]) for row in rows) > 1.45
+
+
+def test_a_long_timeline_shows_the_stall():
+    results = simulated("--model=mpi", "--ranks=4", "--iterations=300", "--fault=spike,rank=2,at=200,size=100%")
+    script = (plot(results, "timeline") / "timeline.gp").read_text()
+    first, extent = (float(re.search(rf"\b{name} = ([-+.e\d]+)", script)[1]) for name in ("x_first", "x_extent"))
+    start, stall, end = results.column(
+        "SELECT min(begin_ns) / 1e3 FROM bursts WHERE cluster IS NOT NULL"
+        " UNION ALL SELECT min(begin_ns) / 1e3 FROM bursts WHERE iteration = 200"
+        " UNION ALL SELECT max(end_ns) / 1e3 FROM bursts"
+    )
+    assert first < stall - start < first + extent < first + (end - start) / 10
