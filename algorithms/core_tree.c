@@ -92,6 +92,18 @@ static void settle(counter *self, size_t node, tally outer)
             open ? has_enough(self, bl_tree_item(tree, i), count) : count.sure >= self->min_points;
 }
 
+static bool settle_subtree(const bl_box_tree *tree, const bl_dbscan_options *options, bool *is_core,
+                           size_t node)
+{
+    counter self = {
+        .tree = tree, .eps2 = options->eps * options->eps, .min_points = options->min_points};
+    self.is_core = is_core;
+    self.failed = !BL_PUSH(self.doubtful, 0);
+    settle(&self, node, (tally){.end = self.doubtful.count});
+    free(self.doubtful.at);
+    return !self.failed;
+}
+
 bool bl_core_tree_build(const bl_points *points, const bl_dbscan_options *options, bool *is_core,
                         bl_arena *arena, bl_box_tree *tree)
 {
@@ -108,11 +120,7 @@ bool bl_core_tree_build(const bl_points *points, const bl_dbscan_options *option
     bool failed = false;
 #pragma omp parallel for schedule(dynamic) reduction(|| : failed) num_threads(options->threads)
     for (size_t node = level - 1; node < 2 * level - 1; node++) {
-        counter self = {tree, options->eps * options->eps, options->min_points, .is_core = is_core};
-        self.failed = !BL_PUSH(self.doubtful, 0);
-        settle(&self, node, (tally){.end = self.doubtful.count});
-        failed = failed || self.failed;
-        free(self.doubtful.at);
+        failed = !settle_subtree(tree, options, is_core, node) || failed;
     }
     /* NaN is in no bounds and at no distance. */
     for (size_t i = 0; i < points->count * dimensions; i++)

@@ -7,5 +7,5 @@ set cbrange [1:most]
 set cbtics round_step(most - 1)
 cells = cells_boxes ? \
     "using 1:3:($1 - 0.5):($2 + 0.5):($3 - 0.5):($3 + 0.5):4 with boxxyerror fillcolor palette" : \
-    "using 1:2:($3 == $3 ? $3 : 1) with image"
+    "using 1:2:(valid(3) ? $3 : 1) with image"
 plot data index 'cells' @cells notitle

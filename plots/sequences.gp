@@ -7,14 +7,14 @@ step = extent / cells_width
 set xrange [first:first + extent]
 set xtics round_step(extent < 4 && !is_time ? 4 : extent)
 set yrange [cells_height - 0.5:-0.5]
-paint(c) = c != c ? 0xffffff : cluster_colour(c)
+paint(i) = valid(i) ? cluster_colour(column(i)) : 0xffffff
 # Boxes keep their edges sharp; an image keeps a large figure small.
 cells = cells_boxes ? \
     "data index 'cells' using (first + $1 * step):3:(first + $1 * step):(first + ($2 + 1) * step):" . \
-    "($3 - (cells_height > 40 ? 0.5 : 0.44)):($3 + (cells_height > 40 ? 0.5 : 0.44)):(paint($4)) " . \
+    "($3 - (cells_height > 40 ? 0.5 : 0.44)):($3 + (cells_height > 40 ? 0.5 : 0.44)):(paint(4)) " . \
     "with boxxyerror linecolor rgb variable" : \
-    "data index 'cells' using (first + ($1 + 0.5) * step):2:(paint($3) >> 16):(paint($3) >> 8 & 255):" . \
-    "(paint($3) & 255) with rgbimage"
+    "data index 'cells' using (first + ($1 + 0.5) * step):2:(paint(3) >> 16):(paint(3) >> 8 & 255):" . \
+    "(paint(3) & 255) with rgbimage"
 eval cluster_key
 plot @cells notitle, \
      for [i = 1:shades_count] keyentry with boxes linecolor rgb cluster_colour(shades[i]) \

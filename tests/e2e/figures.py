@@ -126,3 +126,13 @@ def test_a_long_timeline_shows_the_stall():
         " UNION ALL SELECT max(end_ns) / 1e3 FROM bursts"
     )
     assert first < stall - start < first + extent < first + (end - start) / 10
+
+
+def test_gaps_in_a_large_timeline_are_not_drawn_as_noise():
+    results = simulated("--model=mpi", "--ranks=128", "--iterations=20", "--noise=6%")
+    results.rows("DELETE FROM bursts WHERE cluster = 0")
+    folder = plot(results, "timeline", "--format=pdf")
+    run(folder / "timeline.pdf", folder / "image", program="pdfimages")
+    pixels = (folder / "image-000.ppm").read_bytes().split(b"\n", 3)[3]
+    colours = set(zip(pixels[::3], pixels[1::3], pixels[2::3]))
+    assert (255, 255, 255) in colours and (0, 0, 0) not in colours

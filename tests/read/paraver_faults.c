@@ -173,10 +173,10 @@ static void limits_stop_the_reading(void **state)
     free(noise.at);
     free(counters.at);
 
-    bl_run run = read_trace(HEADER("9_ns:2000000000:1:1(2000000000:1)") //
-                            "1:1:1:1:2000000000:0:9:1\n",
+    bl_run run = read_trace(HEADER("9_ns:2000000000:1:1(1048575:1)") //
+                            "1:1:1:1:1048575:0:9:1\n",
                             NULL, NULL);
-    assert_int_equal(run.ranks.at[0]->bursts.at[0].thread, 1999999999);
+    assert_int_equal(run.ranks.at[0]->bursts.at[0].thread, BL_THREAD_LIMIT - 1);
     bl_run_free(&run);
 }
 
