@@ -13,7 +13,7 @@ libcore_la_LIBADD = $(DEPS_LIBS) $(OTF2_LIBS) -lm
 noinst_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
-EXTRA_DIST = bootstrap docs experiments paper
+EXTRA_DIST = bootstrap docs experiments
 BUILT_SOURCES =
 CLEANFILES = embedded_files.c chart.min.js
 

@@ -18,11 +18,11 @@ array labels = ['Slowdown (%)', 'Noise per burst (%)', 'Spread between ranks (%)
 set multiplot layout 1,4 margins 0.065,0.985,0.19,0.86 spacing 0.045
 set ylabel 'Slow rank named (%)'
 set key Left reverse samplen 3
+curves = "plot for [rule = 2:6] 'recall-' . studies[panel] . '.csv' " . \
+    "using 1:(100 * column(rule)):xtic(panel == 1 && $1 == 4 ? '' : strcol(1)) with linespoints linetype rule - 1 "
 do for [panel = 1:4] {
     set xlabel labels[panel]
-    plot for [rule = 2:6] 'recall-'.studies[panel].'.csv' using 1:(100 * column(rule)):xtic(panel == 1 && $1 == 4 ? '' : strcol(1)) \
-        with linespoints linetype rule - 1 \
-        title (panel == 1 ? columnhead(rule) : '') at screen 0.17 * rule - 0.2, 0.95
+    eval curves . (panel == 1 ? 'title columnhead(rule) at screen 0.17 * rule - 0.2, 0.95' : 'notitle')
     unset ylabel
 }
 unset multiplot
