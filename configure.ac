@@ -18,7 +18,8 @@ AS_IF([test "x$ac_cv_prog_c_openmp" = xunsupported],
 PKG_CHECK_MODULES([DEPS], [gsl libxml-2.0 sqlite3 >= 3.35 yajl zlib])
 AC_CHECK_LIB([csv], [csv_parse], [DEPS_LIBS="$DEPS_LIBS -lcsv"],
              [AC_MSG_ERROR([libcsv is missing; install libcsv-dev])])
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
+dnl Only the tests need it, and it may be installed after this.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
 
 AC_ARG_WITH([otf2], [AS_HELP_STRING([--with-otf2], [read OTF2 archives (default: if found)])],
             [], [with_otf2=check])
