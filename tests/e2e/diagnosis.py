@@ -2,6 +2,7 @@
 
 import json
 import random
+import statistics
 
 from harness import *
 
@@ -142,6 +143,19 @@ def test_what_if_predicts_the_run_without_the_fault():
         truth = faulty.value(length) / simulated(*program).value(length)
         predicted = faulty.value("SELECT slowdown FROM whatif WHERE subject = ?", subject)
         assert truth > 1.1 and abs(predicted / truth - 1) < 0.03, (fault, predicted, truth)
+
+
+def test_the_replay_of_lockstep_equals_a_plain_sum():
+    """At its mean cost, each piece of work saves what its last rank took beyond that."""
+    for seed in range(1, 5):
+        results = simulated("--model=mpi", f"--ranks={3 * seed}", f"--seed={seed}", "--fault=slow-compute,rank=1")
+        pieces = {}
+        for rank in range(3 * seed):
+            rows = results.column("SELECT duration_ns FROM bursts WHERE rank = ? ORDER BY begin_ns", rank)
+            for place, duration in enumerate(rows):
+                pieces.setdefault(place, []).append(duration)
+        saving = sum(max(piece) - statistics.mean(piece) for piece in list(pieces.values())[:-1])
+        near(results.column("SELECT saving_us * 1e3 FROM whatif WHERE subject = 'all'"), [saving], saving / 100)
 
 
 def test_what_if_says_when_it_cannot_see_whom_ranks_waited_for():

@@ -5,7 +5,11 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 seconds=${1:?give the seconds for each target}
 shift
-[ $# -gt 0 ] || set -- chrome paraver table ascend mindspore clusterxml collection experiment points sequences
+targets=(chrome paraver table ascend mindspore clusterxml collection experiment points sequences)
+[ $# -gt 0 ] || set -- "${targets[@]}"
+for target; do
+    [[ " ${targets[*]} " == *" $target "* ]] || { echo "The targets are: ${targets[*]}" >&2 && exit 2; }
+done
 root=$PWD build=$PWD/build-fuzz
 
 [ -f "$build/Makefile" ] || BUILD=$build ./bootstrap build --disable-shared --without-mpi CC=clang \
