@@ -72,16 +72,37 @@ static void change_work(const inquiry *self, size_t group, size_t member, bl_aim
     }
 }
 
-/* Starts each iteration's work earlier by what the rank waited for data or launches beyond the
- * median of its peers. */
-static void change_waits(const inquiry *self, const bl_panel *panel, size_t index, double *scratch,
-                         float *changes)
+/* By iteration: the median of the members that are not accused. NULL: no memory. */
+static const double *find_usual_waits(inquiry *self, const bl_panel *panel, bl_account account)
+{
+    double *usual = BL_NEW(&self->arena, double, panel->ledger->iterations);
+    double *values = BL_NEW(&self->arena, double, panel->count);
+    if (!usual || !values)
+        return NULL;
+    for (size_t j = 0; j < panel->ledger->iterations; j++) {
+        size_t count = 0;
+        for (size_t m = 0; m < panel->count; m++) {
+            values[count] = bl_ledger_row(panel->ledger, account, panel->ranks[m])[j];
+            count += !isnan(values[count]) &&
+                     !bl_is_accused(&self->diagnosis->verdicts[panel->ranks[m]]);
+        }
+        usual[j] = bl_median(values, count);
+    }
+    return usual;
+}
+
+/* Starts each iteration's work earlier by what the rank waited for data or launches beyond its
+ * peers. `usual` keeps the panel's usual waits, by account, for the next rank. */
+static bl_status change_waits(inquiry *self, const bl_panel *panel, size_t index,
+                              const double **usual, float *changes)
 {
     bl_class class = self->diagnosis->verdicts[index].class;
     if (class != BL_SLOW_INPUT && class != BL_SLOW_HOST)
-        return;
+        return BL_OK;
     bl_account account = class == BL_SLOW_INPUT ? BL_ACCOUNT_INPUT : BL_ACCOUNT_LATE;
+    BL_NEED(usual[account] || (usual[account] = find_usual_waits(self, panel, account)));
     const bl_ledger *ledger = panel->ledger;
+    const float *waits = bl_ledger_row(ledger, account, index);
     const bl_row *row = bl_main_row(self->facts->peers, index);
     int32_t step = BL_NONE;
     for (size_t i = 0; i < row->count; i++) {
@@ -89,23 +110,16 @@ static void change_waits(const inquiry *self, const bl_panel *panel, size_t inde
         if (burst->step == BL_NONE || burst->step == step || burst->phase == BL_PHASE_INPUT)
             continue;
         int32_t iteration = ledger->iteration_of[index][step = burst->step];
-        size_t count = 0;
-        for (size_t m = 0; m < panel->count && iteration != BL_NONE; m++) {
-            scratch[count] = bl_ledger_row(ledger, account, panel->ranks[m])[iteration];
-            count += !isnan(scratch[count]) &&
-                     !bl_is_accused(&self->diagnosis->verdicts[panel->ranks[m]]);
-        }
-        double excess =
-            count ? bl_ledger_row(ledger, account, index)[iteration] - bl_median(scratch, count)
-                  : 0;
-        changes[i] -= (float)fmax(excess, 0);
+        if (iteration != BL_NONE)
+            changes[i] -= (float)fmax(waits[iteration] - usual[account][iteration], 0);
     }
+    return BL_OK;
 }
 
-static bl_status treat_panel(const inquiry *self, size_t group, double *scratch, bl_arena *arena,
-                             bl_remedy *remedies)
+static bl_status treat_panel(inquiry *self, size_t group, bl_arena *arena, bl_remedy *remedies)
 {
     const bl_panel *panel = &self->diagnosis->jury.panels[group];
+    const double *usual_waits[BL_ACCOUNT_COUNT] = {0};
     for (size_t m = 0; m < panel->count; m++) {
         size_t index = panel->ranks[m], bursts = bl_main_row(self->facts->peers, index)->count;
         bool applies[BL_AIM_COUNT] = {true, bl_is_accused(&self->diagnosis->verdicts[index]),
@@ -117,7 +131,7 @@ static bl_status treat_panel(const inquiry *self, size_t group, double *scratch,
             BL_NEED(changes);
             change_work(self, group, m, aim, changes);
             if (aim != BL_TO_OTHER_STAGES)
-                change_waits(self, panel, index, scratch, changes);
+                BL_TRY(change_waits(self, panel, index, usual_waits, changes));
         }
     }
     return BL_OK;
@@ -133,10 +147,8 @@ static bl_status treat(inquiry *self, bl_arena *arena, bl_remedy *remedies)
         status = classify_cells(self, g, &cells);
     bl_classifier_free(&cells);
     BL_TRY(status);
-    double *scratch = BL_NEW(&self->arena, double, self->facts->run->ranks.count);
-    BL_NEED(scratch);
     for (size_t g = 0; g < groups; g++)
-        BL_TRY(treat_panel(self, g, scratch, arena, remedies));
+        BL_TRY(treat_panel(self, g, arena, remedies));
     return BL_OK;
 }
 

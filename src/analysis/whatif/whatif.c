@@ -97,14 +97,17 @@ static bl_status add_scenario(const inquiry *self, bl_name subject, const bl_fin
 
 static bl_status ask(inquiry *self, bl_scenarios *scenarios, double *unexplained)
 {
-    BL_TRY(bl_subtract_usual_transfers(&self->replay, self->facts->marked));
+    const bl_case *facts = self->facts;
+    bl_return_free_memory();
+    BL_TRY(bl_build_replay(facts->run, facts->peers, facts->matching, &self->replay));
+    BL_TRY(bl_subtract_usual_transfers(&self->replay, facts->marked));
     bl_return_free_memory();
     BL_NEED(self->changes = BL_NEW(&self->arena, double, self->replay.event_count));
     BL_TRY(bl_run_replay(&self->replay, self->changes, &self->unchanged_saving));
-    double time = measured_time(self->facts);
+    double time = measured_time(facts);
     self->unchanged_time = time - self->unchanged_saving;
     *unexplained = time_without_partner(&self->replay) / time;
-    bl_names *names = self->facts->run->names;
+    bl_names *names = facts->run->names;
     BL_TRY(add_scenario(self, bl_intern_text(names, "all"), NULL, scenarios));
     BL_EACH(const bl_finding, finding, self->diagnosis->findings) {
         bool is_node = strcmp(finding->kind, "slow-node") == 0;
@@ -129,9 +132,6 @@ bl_status bl_ask_what_if(const bl_case *facts, bl_diagnosis *diagnosis, bl_scena
     bl_status status =
         ties > 0 ? bl_find_remedies(facts, diagnosis, &self.arena, &self.remedies) : BL_OK;
     bl_release_panels(diagnosis);
-    bl_return_free_memory();
-    if (status == BL_OK && self.remedies)
-        status = bl_build_replay(facts->run, facts->peers, facts->matching, &self.replay);
     if (status == BL_OK && self.remedies)
         status = ask(&self, scenarios, unexplained);
     bl_replay_free(&self.replay);
