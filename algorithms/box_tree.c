@@ -1,5 +1,7 @@
 #include "algorithms/box_tree.h"
 
+#include <string.h>
+
 #include "base/hash.h"
 
 enum {
@@ -84,6 +86,18 @@ bool bl_box_tree_build(bl_box_tree *tree, int threads, bl_arena *arena)
     }
     bl_box_tree_refit(tree);
     return true;
+}
+
+bool bl_point_tree_build(bl_box_tree *tree, const bl_points *points, int threads, bl_arena *arena)
+{
+    size_t dimensions = points->dimensions;
+    double *values = BL_NEW(arena, double, dimensions * points->count);
+    if (!values)
+        return false;
+    memcpy(values, points->coordinates, points->count * dimensions * sizeof *values);
+    *tree = (bl_box_tree){
+        .items = {values, NULL, dimensions}, .count = points->count, .dimensions = dimensions};
+    return bl_box_tree_build(tree, threads, arena);
 }
 
 void bl_tree_walk_start(bl_tree_walk *walk, const bl_box_tree *tree, const double *point)

@@ -48,6 +48,10 @@ typedef struct {
  * order of the leaves, and all else is allocated from `arena`. False: no memory. */
 BL_MUST_CHECK bool bl_box_tree_build(bl_box_tree *tree, int threads, bl_arena *arena);
 
+/* The same over a copy of the points, which comes from `arena` too. */
+BL_MUST_CHECK bool bl_point_tree_build(bl_box_tree *tree, const bl_points *points, int threads,
+                                       bl_arena *arena);
+
 /* Recomputes the bounds of the nodes after items have changed. */
 void bl_box_tree_refit(const bl_box_tree *tree);
 

@@ -1,7 +1,5 @@
 #include "algorithms/core_tree.h"
 
-#include <string.h>
-
 #include "base/vector.h"
 
 enum {
@@ -107,14 +105,7 @@ static bool settle_subtree(const bl_box_tree *tree, const bl_dbscan_options *opt
 bool bl_core_tree_build(const bl_points *points, const bl_dbscan_options *options, bool *is_core,
                         bl_arena *arena, bl_box_tree *tree)
 {
-    size_t dimensions = points->dimensions;
-    double *values = BL_NEW(arena, double, dimensions * points->count);
-    *tree = (bl_box_tree){
-        .items = {values, NULL, dimensions}, .count = points->count, .dimensions = dimensions};
-    if (!values)
-        return false;
-    memcpy(values, points->coordinates, points->count * dimensions * sizeof *values);
-    if (!bl_box_tree_build(tree, options->threads, arena))
+    if (!bl_point_tree_build(tree, points, options->threads, arena))
         return false;
     size_t level = BL_MIN(tree->first_leaf + 1, SHARED_SUBTREES);
     bool failed = false;
@@ -123,8 +114,9 @@ bool bl_core_tree_build(const bl_points *points, const bl_dbscan_options *option
         failed = !settle_subtree(tree, options, is_core, node) || failed;
     }
     /* NaN is in no bounds and at no distance. */
-    for (size_t i = 0; i < points->count * dimensions; i++)
-        values[i] = is_core[tree->items.origin[i / dimensions]] ? values[i] : NAN;
+    double *values = tree->items.values;
+    for (size_t i = 0; i < points->count * tree->dimensions; i++)
+        values[i] = is_core[tree->items.origin[i / tree->dimensions]] ? values[i] : NAN;
     bl_box_tree_refit(tree);
     return !failed;
 }

@@ -2,7 +2,6 @@
 
 #include <float.h>
 #include <omp.h>
-#include <string.h>
 
 #include "base/vector.h"
 
@@ -45,16 +44,10 @@ static int decreasing(const void *a, const void *b)
 static bool measure(const bl_points *points, size_t k, int threads, bl_arena *scratch,
                     const bl_curve *curve)
 {
-    size_t dimensions = points->dimensions, stride = k + 16; /* heaps share no cache line */
-    bl_box_tree tree = {
-        .items = {BL_NEW(scratch, double, dimensions * points->count), NULL, dimensions},
-        .count = points->count,
-        .dimensions = dimensions};
+    size_t stride = k + 16; /* heaps share no cache line */
     double *heaps = BL_NEW(scratch, double, (size_t)threads *stride);
-    if (!tree.items.values || !heaps)
-        return false;
-    memcpy(tree.items.values, points->coordinates, points->count * dimensions * sizeof(double));
-    if (!bl_box_tree_build(&tree, threads, scratch))
+    bl_box_tree tree;
+    if (!heaps || !bl_point_tree_build(&tree, points, threads, scratch))
         return false;
 #pragma omp parallel for schedule(dynamic, 256) num_threads(threads) if (curve->count > 5000)
     for (size_t i = 0; i < curve->count; i++) {

@@ -29,4 +29,13 @@ typedef struct {
 /* All memory comes from `arena`. */
 BL_MUST_CHECK bl_status bl_find_peers(const bl_run *run, bl_arena *arena, bl_peers *peers);
 
+/* An empty one for a rank without bursts. */
+static inline const bl_row *bl_main_row(const bl_peers *peers, size_t rank)
+{
+    static uint32_t no_bursts[1];
+    static const bl_row none = {.bursts = no_bursts};
+    size_t first = peers->row_starts[rank];
+    return first < peers->row_starts[rank + 1] ? &peers->rows[first] : &none;
+}
+
 #endif

@@ -29,3 +29,16 @@ bl_name bl_members_text(bl_names *names, int32_t *ranks, size_t count)
     free(text.at);
     return name;
 }
+
+size_t bl_calls_begun_by(const bl_call *calls, size_t count, bl_ns stamp)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (calls[middle].begin <= stamp)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

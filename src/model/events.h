@@ -176,6 +176,9 @@ static inline bl_call bl_call_between(bl_ns begin, bl_ns end)
                      .step = BL_NONE};
 }
 
+/* How many of these calls, which are in order of time, begin by `stamp`. */
+size_t bl_calls_begun_by(const bl_call *calls, size_t count, bl_ns stamp);
+
 /* Where a span or a call stands in the order of the program. */
 static inline bl_ns bl_span_order(const bl_span *span)
 {

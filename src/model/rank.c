@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/times.h"
+
 bl_rank *bl_rank_new(void)
 {
     bl_rank *rank = calloc(1, sizeof *rank);
@@ -44,12 +46,6 @@ static bool append_columns(bl_columns *columns, size_t rows, const bl_columns *l
     return true;
 }
 
-static void add_time(bl_ns *sum, bl_ns more)
-{
-    if (more != BL_UNKNOWN)
-        *sum = *sum == BL_UNKNOWN ? more : BL_MIN(*sum + more, BL_TIME_LIMIT);
-}
-
 static void shift_references(const bl_rank *rank, bl_rank *later)
 {
     int32_t steps = (int32_t)rank->steps.count;
@@ -85,11 +81,11 @@ bool bl_rank_append(bl_rank *rank, bl_rank *later)
 #undef MOVE
     bl_times *sum = &rank->measures.totals;
     const bl_times *more = &later->measures.totals;
-    add_time(&sum->span, more->span);
-    add_time(&sum->compute, more->compute);
-    add_time(&sum->communication, more->communication);
-    add_time(&sum->exposed, more->exposed);
-    add_time(&sum->idle, more->idle);
+    sum->span = bl_add_known(sum->span, more->span);
+    sum->compute = bl_add_known(sum->compute, more->compute);
+    sum->communication = bl_add_known(sum->communication, more->communication);
+    sum->exposed = bl_add_known(sum->exposed, more->exposed);
+    sum->idle = bl_add_known(sum->idle, more->idle);
     rank->measures.spans_left_out += later->measures.spans_left_out;
     rank->measures.by_step |= later->measures.by_step;
     rank->cut_short |= later->cut_short;

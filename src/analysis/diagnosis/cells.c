@@ -20,7 +20,7 @@ typedef struct {
 
 static const bl_row *main_row(const cutter *self, size_t member)
 {
-    return &self->peers->rows[self->peers->row_starts[self->panel->ranks[member]]];
+    return bl_main_row(self->peers, self->panel->ranks[member]);
 }
 
 static bl_status count_places(cutter *self, size_t member)

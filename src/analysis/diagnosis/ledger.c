@@ -177,9 +177,7 @@ static void enter_steps(const keeper *self, size_t index, entry *entries, double
     for (size_t i = 0; i < rank->steps.count; i++) {
         const entry *own = &entries[i];
         const uint64_t *key =
-            i < ledger->iterations && ledger->keys[i] == steps[i].key
-                ? &ledger->keys[i]
-                : bsearch(&steps[i].key, ledger->keys, ledger->iterations, sizeof *key, ascending);
+            bsearch(&steps[i].key, ledger->keys, ledger->iterations, sizeof *key, ascending);
         bool fair =
             key && !rank->incomplete && !(rank->cut_short && i + 1 == rank->steps.count) &&
             (own->has_work || rank->bursts.count == 0 || !isnan(own->values[BL_ACCOUNT_WORK])) &&

@@ -2,7 +2,6 @@
 
 #include "algorithms/robust.h"
 #include "analysis/whatif/classifier.h"
-#include "analysis/whatif/replay.h"
 #include "base/hash.h"
 
 typedef struct {

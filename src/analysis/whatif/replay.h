@@ -44,15 +44,6 @@ void bl_replay_free(bl_replay *replay);
  * up. `saving` gets those by which the mean rank then ends earlier than in the trace. */
 BL_MUST_CHECK bl_status bl_run_replay(const bl_replay *replay, double *shifts, double *saving);
 
-/* An empty one for a rank without bursts. */
-static inline const bl_row *bl_main_row(const bl_peers *peers, size_t rank)
-{
-    static uint32_t no_bursts[1];
-    static const bl_row none = {.bursts = no_bursts};
-    size_t first = peers->row_starts[rank];
-    return first < peers->row_starts[rank + 1] ? &peers->rows[first] : &none;
-}
-
 /* The event of a call's begin; its end is the next. */
 static inline size_t bl_call_event(const bl_replay *replay, size_t rank, size_t call)
 {

@@ -3,15 +3,8 @@
 /* The rank's last call that begins by `stamp`, if it lasts until then; or NULL. */
 static const bl_call *call_at(const bl_rank *rank, bl_ns stamp)
 {
-    size_t low = 0, high = rank->calls.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (rank->calls.at[middle].begin <= stamp)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 && rank->calls.at[low - 1].end >= stamp ? &rank->calls.at[low - 1] : NULL;
+    size_t begun = bl_calls_begun_by(rank->calls.at, rank->calls.count, stamp);
+    return begun > 0 && rank->calls.at[begun - 1].end >= stamp ? &rank->calls.at[begun - 1] : NULL;
 }
 
 static uint32_t begin_of(const bl_replay *replay, size_t rank, const bl_call *call)

@@ -164,17 +164,10 @@ bl_status bl_prv_take_message(bl_prv_trace *trace)
 /* The call of that kind, still without a peer, in which the thread was at `time`; or NULL. */
 static bl_call *call_at(const bl_prv_thread *thread, bl_call_kind kind, bl_ns time)
 {
-    size_t low = 0, high = thread ? thread->calls.count : 0;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (thread->calls.at[middle].begin <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t begun = thread ? bl_calls_begun_by(thread->calls.at, thread->calls.count, time) : 0;
     /* Where two calls touch, the time belongs to either. */
-    for (size_t back = 1; back <= BL_MIN(low, 2); back++) {
-        bl_call *call = &thread->calls.at[low - back];
+    for (size_t back = 1; back <= BL_MIN(begun, 2); back++) {
+        bl_call *call = &thread->calls.at[begun - back];
         if (call->end >= time && call->kind == kind && call->peer == BL_NONE)
             return call;
     }
