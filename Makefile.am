@@ -56,6 +56,7 @@ include src/read/files.am
 include src/read/otf2/files.am
 include src/read/table/files.am
 include src/analysis/files.am
+include src/pipeline/files.am
 include src/store/files.am
 include src/report/files.am
 include src/cli/files.am

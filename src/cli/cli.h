@@ -4,8 +4,8 @@
 
 #include <getopt.h>
 
-#include "analysis/analysis.h"
 #include "base/values.h"
+#include "pipeline/analysis.h"
 #include "report/figures/figures.h"
 #include "report/table.h"
 

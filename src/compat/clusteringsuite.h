@@ -2,8 +2,8 @@
 #ifndef BL_COMPAT_CLUSTERINGSUITE_H
 #define BL_COMPAT_CLUSTERINGSUITE_H
 
-#include "analysis/analysis.h"
 #include "base/draft.h"
+#include "pipeline/analysis.h"
 
 typedef struct {
     const char *input,

@@ -3,7 +3,7 @@
 #ifndef BL_EXPERIMENT_PLAN_H
 #define BL_EXPERIMENT_PLAN_H
 
-#include "analysis/analysis.h"
+#include "pipeline/analysis.h"
 #include "simulate/simulate.h"
 
 #define BL_MOST_RUNS 100000

@@ -2,8 +2,8 @@
 #ifndef BL_STORE_SAVE_H
 #define BL_STORE_SAVE_H
 
-#include "analysis/analysis.h"
 #include "base/text.h"
+#include "pipeline/analysis.h"
 #include "store/writer.h"
 
 /* Makes the folder if need be. The file appears whole or not at all, and replaces only an earlier

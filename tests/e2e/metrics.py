@@ -1,4 +1,4 @@
-"""The standard metrics, against vendors' values and against fixtures worked out by hand."""
+"""The standard metrics, against vendors' values and against fixtures worked out beforehand."""
 
 import gzip
 import json

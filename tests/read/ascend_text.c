@@ -1,4 +1,4 @@
-/* Ascend's text exports, on small captures whose values were worked out by hand. */
+/* Ascend's text exports, on small captures whose values were worked out beforehand. */
 #include <string.h>
 
 #include "tests/support/support.h"

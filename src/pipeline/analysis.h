@@ -1,6 +1,6 @@
 /* The whole analysis: from trace files to results in memory. */
-#ifndef BL_ANALYSIS_ANALYSIS_H
-#define BL_ANALYSIS_ANALYSIS_H
+#ifndef BL_PIPELINE_ANALYSIS_H
+#define BL_PIPELINE_ANALYSIS_H
 
 #include "analysis/structure/structure.h"
 #include "analysis/whatif/whatif.h"

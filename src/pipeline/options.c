@@ -2,8 +2,8 @@
 #include <omp.h>
 #include <string.h>
 
-#include "analysis/analysis.h"
 #include "base/values.h"
+#include "pipeline/analysis.h"
 #include "read/cluster_xml.h"
 
 enum {

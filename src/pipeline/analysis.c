@@ -1,4 +1,4 @@
-#include "analysis/analysis.h"
+#include "pipeline/analysis.h"
 
 #include <gsl/gsl_errno.h>
 
