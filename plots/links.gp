@@ -1,6 +1,6 @@
 set xlabel 'to rank'
 set ylabel 'from rank'
-set cblabel timed ? 'bandwidth (GB/s)' : 'volume (MB)'
+set cblabel timed ? 'bandwidth (GB/s)' : 'volume (MB)' offset 1, 0
 set xrange [-0.5:bands - 0.5]
 set yrange [bands - 0.5:-0.5]
 set cbrange [0:most > 0 ? most : 1]
